@@ -1,0 +1,55 @@
+"""What this package raises and warns with."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class SemsimError(Exception):
+    """A cause that the user can mend; the message names it."""
+
+
+class SourceError(SemsimError):
+    """A source cannot be read, or lacks what the call needs."""
+
+
+class TermError(SemsimError, LookupError):
+    """A term is unknown, ambiguous or of the wrong kind."""
+
+
+class OptionError(SemsimError, ValueError):
+    """An option has a wrong name or value."""
+
+
+class WeightsError(SemsimError):
+    """Stored weights do not fit the taxonomy."""
+
+
+class SemsimWarning(UserWarning):
+    """Something in the data that the user should know of."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, SemsimWarning, stacklevel=2)
+
+
+def not_one_of(what: str, given: object, valid: Iterable[str]) -> OptionError:
+    """The error for a misspelt name: the nearest valid one, then all of them."""
+    from difflib import get_close_matches
+
+    choices = list(valid)
+    nearest = get_close_matches(str(given), choices, n=1)
+    guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return OptionError(f"Unknown {what} {given!r}.{guess} Valid: {', '.join(choices) or 'none'}.")
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wrap the imports of an optional feature, so that a missing package names its extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SemsimError(
+            f"This needs the package {error.name}, which comes with the extra '{extra}'. "
+            f'In the semsim-rdf folder, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,2 @@
+def evaluate(ctx, part):
+    raise NotImplementedError

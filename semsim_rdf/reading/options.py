@@ -1,0 +1,20 @@
+"""The options of `load`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    annotation_property: tuple[str, ...] = ()
+    hierarchy_property: tuple[str, ...] = ()
+    root: str | None = None
+    graphs: tuple[str, ...] = ()
+    base: str | None = None
+    reason: bool = False
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    stored_weights: bool = True
+    language: str = "en"
+    ignore_missing_imports: bool = False
+    allow_network: bool = False
+    cache: bool = True
