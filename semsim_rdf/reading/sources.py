@@ -1,13 +1,14 @@
 """Choose a reader for each source, and merge what they give."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import rdflib
-
-from ..terms import literal
+from ..convert import from_quads
+from ..errors import SourceError
 from ..triples import Triples
+from .graphs import read_graph
 from .options import ReadingOptions
 
 
@@ -20,17 +21,28 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
 
-def _spell(term: Any) -> str:
-    if isinstance(term, rdflib.Literal):
-        return literal(str(term), term.language, term.datatype and str(term.datatype))
-    return f"_:{term}" if isinstance(term, rdflib.BNode) else str(term)
+def _read_file(path: str, options: ReadingOptions) -> Triples:
+    import pyoxigraph
+
+    syntax = pyoxigraph.RdfFormat.from_extension(path.rpartition(".")[2]) or pyoxigraph.RdfFormat.RDF_XML
+    try:
+        parser = pyoxigraph.parse(
+            path=path, format=syntax, base_iri=options.base or "https://example.org/base/", lenient=True
+        )
+        triples = from_quads(parser)
+    except (SyntaxError, OSError) as error:
+        raise SourceError(f"Cannot read {path}: {error}") from error
+    triples.prefixes = list(parser.prefixes.items())
+    return triples
 
 
 def read(sources: Sequence[Any], options: ReadingOptions) -> Reading:
-    parts = []
-    for source in sources:
-        graph = source if isinstance(source, rdflib.Graph) else rdflib.Graph().parse(source)
-        part = Triples.from_rows((_spell(s), _spell(p), _spell(o)) for s, p, o in graph)
-        part.prefixes = [(prefix, str(start)) for prefix, start in graph.namespaces()]
-        parts.append(part)
-    return Reading(Triples.merge(parts))
+    parts = [
+        _read_file(os.fspath(source), options)
+        if isinstance(source, str | os.PathLike)
+        else read_graph(source, options.graphs)
+        for source in sources
+    ]
+    triples = Triples.merge(parts)
+    triples.prefixes = [*options.prefixes.items(), *triples.prefixes]
+    return Reading(triples)
