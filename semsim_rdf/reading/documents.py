@@ -1,0 +1,141 @@
+"""The bytes of a file, gzipped or not, which readers may open as often as they need."""
+
+import gzip
+import io
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from ..errors import SourceError
+
+CHUNK = 1 << 20
+MOST_EXPANSION = 200
+_FREE_EXPANSION = 16 << 20
+_HEAD = 1 << 16
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a zip archive or a workbook. Unpack it, or save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an Office document. Save the sheet as CSV",
+    b"BZh9": "packed with bzip2. Unpack it, or pack it with gzip",
+    b"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",
+    b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pack it with gzip",
+    b"%PDF": "a PDF document, not data",
+}
+
+
+@dataclass
+class Document:
+    name: str
+    # The bytes themselves stand in for what cannot be read twice: a pipe or a download.
+    content: Path | bytes
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str]) -> "Document":
+        name, file = os.fspath(path), Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises)
+        try:
+            if file.is_dir():
+                raise SourceError(
+                    f"{name or repr(name)} is a folder. Name the files in it that you want read."
+                )
+            if not file.exists():
+                raise SourceError(f"There is no file {name}.{_nearest(file)}")
+            return cls(name, file if file.is_file() else file.read_bytes() if file.is_fifo() else b"")
+        except OSError as error:
+            raise SourceError(f"Cannot read {name[:200]}: {error.strerror}.") from error
+
+    def error(self, cause: str, line: int | None = None) -> SourceError:
+        return SourceError(f"Cannot read {self.name}{f', line {line}' if line else ''}: {cause.rstrip('.')}.")
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @contextmanager
+    def stored(self) -> Iterator[IO[bytes]]:
+        """The bytes as they lie, packed or not."""
+        try:
+            with (
+                io.BytesIO(self.content)
+                if isinstance(self.content, bytes)
+                else self.content.open("rb") as file
+            ):
+                yield file
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise self.error(f"the gzip data is truncated or damaged ({error})") from error
+        except OSError as error:
+            raise self.error(error.strerror or str(error)) from error
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with self.stored() as file:
+            packed = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            yield io.BufferedReader(_Unpacked(self, file), _HEAD) if packed else file
+
+    @contextmanager
+    def open_text(self) -> Iterator[IO[str]]:
+        """UTF-8, or what a byte-order mark says, with every kind of line end as a line feed."""
+        try:
+            with self.open() as file:
+                yield io.TextIOWrapper(file, self.encoding)
+        except UnicodeError as error:
+            raise self.not_unicode(error) from error
+
+    def not_unicode(self, error: UnicodeError) -> SourceError:
+        near = (
+            error.object[max(error.start - 20, 0) : error.end + 20]
+            if isinstance(error, UnicodeDecodeError)
+            else b""
+        )
+        return self.error(
+            f"it is not UTF-8 text, near {near.decode(errors='replace')!r}. "
+            "Save it as UTF-8 (in a spreadsheet: 'CSV UTF-8')"
+        )
+
+    @cached_property
+    def _start(self) -> bytes:
+        with self.open() as file:
+            start = file.read(_HEAD)
+        for signature, what in _OTHER_FORMATS.items():
+            if start.startswith(signature):
+                raise self.error(f"it is {what}")
+        return start
+
+    @property
+    def encoding(self) -> str:
+        return json.detect_encoding(self._start)
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, to tell the syntax by."""
+        return io.TextIOWrapper(io.BytesIO(self._start), self.encoding, "replace").read()
+
+
+class _Unpacked(io.RawIOBase):
+    def __init__(self, document: Document, packed: IO[bytes]) -> None:
+        self.document, self.packed, self.unpacked = document, packed, gzip.GzipFile(fileobj=packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self.unpacked.tell() > _FREE_EXPANSION + MOST_EXPANSION * self.packed.tell():
+            raise self.document.error(
+                f"it unpacks to more than {MOST_EXPANSION} times its size, as a gzip bomb does. "
+                "If you trust it, unpack it first"
+            )
+        return self.unpacked.readinto(memoryview(buffer)[:CHUNK])
+
+
+def _nearest(missing: Path) -> str:
+    from difflib import get_close_matches
+
+    names = [file.name for file in missing.parent.glob("*")]
+    return "".join(
+        f" Did you mean {missing.with_name(name)}?" for name in get_close_matches(missing.name, names, 1, 0.8)
+    )
