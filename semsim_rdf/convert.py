@@ -160,11 +160,11 @@ def nquads(triples: Triples, with_graphs: bool = True) -> Iterator[bytes]:
         yield "".join(spelt[cells.ravel()].tolist()).encode(errors="replace")
 
 
-class _ChunkReader:
+class ChunkReader:
     """A binary file that gives the chunks one after another."""
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
-        self.chunks = chunks
+        self.chunks = filter(None, chunks)
         self.rest = memoryview(b"")
 
     def read(self, size: int) -> bytes:
@@ -178,6 +178,6 @@ def to_store(triples: Triples) -> "pyoxigraph.Store":
     import pyoxigraph
 
     store = pyoxigraph.Store()
-    text: Any = _ChunkReader(nquads(triples))
+    text: Any = ChunkReader(nquads(triples))
     store.load(text, pyoxigraph.RdfFormat.N_QUADS, lenient=True)
     return store

@@ -1,6 +1,7 @@
 """The bytes of a file, gzipped or not, which readers may open as often as they need."""
 
 import gzip
+import hashlib
 import io
 import json
 import os
@@ -33,6 +34,27 @@ class Document:
     name: str
     # The bytes themselves stand in for what cannot be read twice: a pipe or a download.
     content: Path | bytes
+
+    def __post_init__(self) -> None:
+        self._stamp = self._stamp_now()
+        self.size = self._stamp[0]
+
+    def _stamp_now(self) -> tuple[int, ...]:
+        if isinstance(self.content, bytes):
+            return (len(self.content),)
+        try:
+            status = self.content.stat()
+        except OSError:
+            return (0,)
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+    def has_changed(self) -> bool:
+        return self._stamp_now() != self._stamp
+
+    @cached_property
+    def digest(self) -> str:
+        with self.stored() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "Document":
@@ -78,24 +100,16 @@ class Document:
             yield io.BufferedReader(_Unpacked(self, file), _HEAD) if packed else file
 
     @contextmanager
-    def open_text(self) -> Iterator[IO[str]]:
-        """UTF-8, or what a byte-order mark says, with every kind of line end as a line feed."""
+    def open_text(self, encoding: str | None = None, newline: str | None = None) -> Iterator[IO[str]]:
+        """The text, by default as UTF-8 or as a byte-order mark says."""
         try:
             with self.open() as file:
-                yield io.TextIOWrapper(file, self.encoding)
-        except UnicodeError as error:
-            raise self.not_unicode(error) from error
-
-    def not_unicode(self, error: UnicodeError) -> SourceError:
-        near = (
-            error.object[max(error.start - 20, 0) : error.end + 20]
-            if isinstance(error, UnicodeDecodeError)
-            else b""
-        )
-        return self.error(
-            f"it is not UTF-8 text, near {near.decode(errors='replace')!r}. "
-            "Save it as UTF-8 (in a spreadsheet: 'CSV UTF-8')"
-        )
+                yield io.TextIOWrapper(file, encoding or self.encoding, newline=newline)
+        except UnicodeDecodeError as error:
+            near = error.object[max(error.start - 20, 0) : error.end + 20].decode(errors="replace")
+            raise self.error(
+                f"it is not {error.encoding.upper()} text, near {near!r}. Save it as UTF-8 (in a spreadsheet: 'CSV UTF-8')"
+            ) from error
 
     @cached_property
     def _start(self) -> bytes:

@@ -1,14 +1,22 @@
-"""Sources that are in memory already: rdflib graphs and datasets, and pyoxigraph stores."""
+"""Sources that are in memory already: those of rdflib and owlready2, and the choice among named graphs."""
 
-from collections.abc import Sequence
+import io
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ..convert import from_quads, from_rdflib
+from ..errors import not_one_of
 from ..namespaces import STAGING
+from ..terms import is_blank
 from ..triples import DEFAULT_GRAPH, Triples, numbering
+from .options import ReadingOptions
+from .result import Reading, only_rows
 
 # Virtuoso keeps classes of its own in these.
 _SYSTEM_GRAPHS = frozenset(
@@ -23,6 +31,7 @@ _SYSTEM_GRAPHS = frozenset(
     }
 )
 _RDFLIB_DEFAULT_GRAPH = "urn:x-rdflib:default"
+_MOST_LISTED = 30
 
 
 def is_readable_graph(name: str) -> bool:
@@ -41,7 +50,7 @@ def read_graph(graph: Any, graphs: Sequence[str] = ()) -> Triples:
         parts = [
             (None if name in default else name, member)
             for name, member in members.items()
-            if (name in wanted and not name.startswith(STAGING) if wanted else is_readable_graph(name))
+            if _is_chosen(name, wanted)
         ]
     else:
         parts = [(None, graph)]
@@ -61,6 +70,81 @@ def read_graph(graph: Any, graphs: Sequence[str] = ()) -> Triples:
     return Triples(list(ids), subjects, predicates, objects, column, prefixes)
 
 
-def read_store(store: Any) -> Triples:
-    """All the graphs of a pyoxigraph store or dataset."""
-    return from_quads(store)
+def read_owlready2(source: Any) -> Reading:
+    """A world, or an ontology with those that it has imported."""
+    import pyoxigraph
+
+    is_world = hasattr(source, "ontologies")
+    ontologies = list(
+        dict.fromkeys(source.ontologies.values() if is_world else source.indirectly_imported_ontologies())
+    )
+    text = io.BytesIO()
+    for ontology in ontologies:
+        ontology.save(text, format="ntriples")
+    triples = from_quads(pyoxigraph.parse(text.getvalue(), pyoxigraph.RdfFormat.N_TRIPLES, lenient=True))
+    triples.prefixes = [
+        (it.name, it.base_iri) for it in ontologies if re.fullmatch(r"[A-Za-z][\w-]*", it.name)
+    ]
+    return Reading(
+        triples, ["an owlready2 world" if is_world else f"the owlready2 ontology {source.base_iri}"]
+    )
+
+
+class GraphChoice:
+    """Keeps of each dataset the graphs that `graphs` names, and finds any name that no dataset has."""
+
+    def __init__(self, options: ReadingOptions) -> None:
+        self.wanted = [_expanded(str(name), options.prefixes) for name in options.graphs]
+        self.present: set[str] = set()
+        self.is_checked = True
+
+    def read_rdflib(self, graph: Any) -> Reading:
+        import rdflib
+
+        is_dataset = isinstance(graph, rdflib.ConjunctiveGraph)
+        if self.wanted:
+            self.present.update(
+                from_rdflib(it.identifier) for it in (graph.store.contexts() if is_dataset else [graph])
+            )
+        return Reading(
+            read_graph(graph, self.wanted), ["an rdflib dataset" if is_dataset else "an rdflib graph"]
+        )
+
+    def narrowed(self, reading: Reading) -> Reading:
+        triples = reading.triples
+        if triples.graphs is None:
+            return reading
+        names = {
+            graph: triples.terms[graph]
+            for graph in np.unique(triples.graphs).tolist()
+            if graph != DEFAULT_GRAPH
+        }
+        self.present.update(names.values())
+        kept = [graph for graph, name in names.items() if _is_chosen(name, self.wanted)]
+        rows = np.isin(triples.graphs, kept if self.wanted else [*kept, DEFAULT_GRAPH])
+        return reading if rows.all() else replace(reading, triples=only_rows(triples, rows))
+
+    def leave_unchecked(self) -> None:
+        """For an endpoint, which checks the names itself."""
+        self.is_checked = False
+
+    def check(self) -> None:
+        for name in self.wanted:
+            if self.is_checked and (name not in self.present or name.startswith(STAGING)):
+                there = sorted(it for it in self.present if is_readable_graph(it) and not is_blank(it))
+                raise not_one_of(
+                    "graph",
+                    name,
+                    get_close_matches(name, there, _MOST_LISTED, 0) if there[_MOST_LISTED:] else there,
+                )
+
+
+def _is_chosen(name: str, wanted: Collection[str]) -> bool:
+    return name in wanted and not name.startswith(STAGING) if wanted else is_readable_graph(name)
+
+
+def _expanded(name: str, prefixes: Mapping[str, str]) -> str:
+    prefix, colon, rest = name.partition(":")
+    return (
+        prefixes[prefix] + rest if colon and prefix in prefixes else name.removeprefix("<").removesuffix(">")
+    )

@@ -135,6 +135,7 @@ class Sheet:
                 else "it is empty"
             )
         self.first_line = rows[0][0]
+        self.stops_within_a_row = False
         # The first rows, with their cells stripped.
         self.sample = [cells for _, cells in rows]
 
@@ -189,7 +190,7 @@ class Sheet:
             for _ in range(line - 1):
                 file.readline()
             while text := file.read(_CHUNK):
-                text += self._rest_of_line(file)
+                text = self._whole_lines(text, file, width)
                 count = text.count("\n")
                 cells = text.replace("\n", f"{self.separator}\n{self.separator}").split(self.separator)[:-1]
                 even = len(cells) == count * (width + 1) and cells[width :: width + 1].count("\n") == count
@@ -201,11 +202,13 @@ class Sheet:
                     line = lines.pop()
                     yield lines, [column[1:] for column in zip_longest([""] * width, *rows, fillvalue="")]
 
-    def _rest_of_line(self, file: IO[str]) -> str:
-        rest = file.readline(LONGEST_LINE)
+    def _whole_lines(self, text: str, file: IO[str], width: int) -> str:
+        text += (rest := file.readline(LONGEST_LINE))
         if len(rest) == LONGEST_LINE:
             raise self.document.error(f"a line is longer than {LONGEST_LINE:,} characters")
-        return rest.removesuffix("\n") + "\n"
+        last = text[text.rfind("\n") + 1 :]
+        self.stops_within_a_row = bool(last.strip()) and last.count(self.separator) + 2 < width
+        return text + "\n" if last else text
 
     def _parse(self, text: str, file: IO[str], line: int, quoted: bool) -> tuple[list[int], list[list[str]]]:
         """The rows that start in the text, and the lines on which they and the next row start."""
