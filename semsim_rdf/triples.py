@@ -108,3 +108,18 @@ class Triples:
 
     def texts(self, ids: Ids) -> list[str]:
         return list(map(self.terms.__getitem__, ids.tolist()))
+
+    def where(self, rows: Mask) -> "Triples":
+        """Some of the triples. Ids stay as they are."""
+        graphs = None if self.graphs is None else self.graphs[rows]
+        some = Triples(
+            self.terms, self.subjects[rows], self.predicates[rows], self.objects[rows], graphs, self.prefixes
+        )
+        some.ids, some._initials = self.ids, self._initials
+        return some
+
+    def without(self, terms: Mask) -> "Triples":
+        """The triples that have none of the terms."""
+        if not terms.any():
+            return self
+        return self.where(~(terms[self.subjects] | terms[self.predicates] | terms[self.objects]))

@@ -1,0 +1,7 @@
+"""The command line. Its modules import what is slow inside their verbs, so that `--help` is quick."""
+
+from .app import app
+
+
+def main() -> None:
+    app(prog_name="semsim-rdf")

@@ -1,0 +1,38 @@
+"""The list of verbs."""
+
+from typing import Annotated
+
+import typer
+
+from ..version import VERSION
+from . import info, query, scoring
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+for command in (
+    info.info,
+    info.measures,
+    query.query,
+    scoring.similar,
+    scoring.neighbors,
+    scoring.score,
+    scoring.matrix,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"semsim-rdf {VERSION}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Semantic similarity for RDF: what is similar to this?"""

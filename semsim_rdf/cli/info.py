@@ -1,0 +1,30 @@
+"""The verbs that describe: `info` and `measures`."""
+
+from ..measures import MEASURES
+from .options import Sources, verb
+from .output import Output
+
+
+@verb
+def info(sources: Sources, output: Output) -> None:
+    """Show what was read, what was left out, and why."""
+    from ..report import facts
+
+    found = facts(sources.load().knowledge)
+    if output.format == "json":
+        output.write_json(found)
+        return
+    rows = [
+        (name.replace("_", " "), str(entry))
+        for name, value in found.items()
+        for entry in (value if isinstance(value, list) else [value])
+        if entry is not None
+    ]
+    output.write(("what", "found"), rows)
+
+
+@verb
+def measures(output: Output) -> None:
+    """List the measures."""
+    rows = [(it.name, it.compares, f"semsim:{it.function}", it.summary) for it in MEASURES.values()]
+    output.write(("measure", "compares", "function", "summary"), rows)

@@ -1,0 +1,72 @@
+"""The verb `query`."""
+
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from ..errors import OptionError, SourceError
+from ..namespaces import XSD
+from .options import Sources, announce, verb
+from .output import Output
+
+_NUMBERS = {XSD + name for name in ("double", "float", "decimal", "integer")}
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d{1,3})?")
+
+
+@verb
+def query(
+    sources: Sources,
+    output: Output,
+    text: Annotated[str | None, Option("--expression", "-e", metavar="TEXT", help="The query.")] = None,
+    file: Annotated[
+        Path | None, Option("--query", "-q", metavar="FILE", help="A file that holds the query.")
+    ] = None,
+) -> None:
+    """Run SPARQL with the similarity functions. The sources' prefixes and `semsim:` need no declaration."""
+    import pyoxigraph
+
+    from ..sparql.engine import Engine
+
+    if (text is None) == (file is None):
+        raise OptionError("Give the query with either -e TEXT or -q FILE.")
+    try:
+        text = file.read_text("utf-8-sig") if file else str(text)
+    except (OSError, UnicodeError) as error:
+        raise SourceError(f"Cannot read {file}: {getattr(error, 'strerror', error)}.") from None
+    model = sources.load()
+    announce(model)
+    engine = Engine(model.scorers)
+    with engine.query(text, str(file or "The query")) as results:
+        if isinstance(results, pyoxigraph.QueryTriples):
+            syntax = pyoxigraph.RdfFormat.from_extension(output.suffix) or pyoxigraph.RdfFormat.TURTLE
+            answer = pyoxigraph.serialize(results, format=syntax, prefixes=engine.prefixes)
+        elif output.format == "json":
+            answer = (results.serialize(format=pyoxigraph.QueryResultsFormat.JSON) or b"") + b"\n"
+        elif isinstance(results, pyoxigraph.QueryBoolean):
+            answer = b"true\n" if results else b"false\n"
+        else:
+            answer, columns = None, [variable.value for variable in results.variables]
+            rows = [[_cell(term, output) for term in solution] for solution in results]
+    if answer is None:
+        output.write(columns, rows)
+    else:
+        with output.open() as out:
+            out.write(answer.decode())
+
+
+def _cell(term: Any, output: Output) -> Any:
+    """Numbers are not text, which a spreadsheet would be kept from reading if it starts with a minus."""
+    if term is None:
+        return None
+    if not hasattr(term, "datatype"):
+        return str(term).removeprefix("<").removesuffix(">")
+    if term.datatype.value not in _NUMBERS or not _NUMBER.fullmatch(term.value):
+        return term.value
+    return (
+        float(term.value)
+        if output.format == "table" and term.datatype.value != XSD + "integer"
+        else Decimal(term.value)
+    )

@@ -1,0 +1,160 @@
+"""The two shapes of a batch of scores: some pairs of sets, or all sets against all.
+
+A measure is written once against `Comparison`, and serves both.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .errors import SemsimError
+from .hierarchy import Hierarchy
+from .kernels import combining, concepts, overlap
+from .kernels.compiling import Array
+from .sets import Sets
+
+View = Callable[[Sets], Sets]
+
+# For sets that are known to have one concept each.
+SINGLE_CONCEPTS: combining.Combination = (combining.MAXIMUM, combining.UNDIVIDED, np.empty(0))
+MOST_CONCEPTS_IN_A_SET = 10_000
+# A table has up to this many lanes, and fewer where it would pass this many cells and leave the caches.
+_LANES, _CELLS = 192, 2_000_000
+_MOST_CELLS = 32_000_000
+
+
+class ConceptScores(NamedTuple):
+    """A measure for two concepts, ready for the kernels."""
+
+    hierarchy: Hierarchy
+    formula: concepts.ConceptFormula
+
+    def through(self, lengths: Array, depths: Array) -> Array:
+        """What a path measure gives for common ancestors of these depths, on paths of these lengths."""
+        scores = np.empty(len(lengths))
+        concepts.path_scores(self.formula, lengths, depths, scores)
+        return scores
+
+    def table(self, rows: Sets, lanes: Array) -> tuple[Array, Array]:
+        """The scores of the lanes against the items of `rows`, and the row of each such item."""
+        nodes, row_of = rows.derive(self.hierarchy.plan_rows)
+        fill = concepts.fill_by_ic if self.formula[0] < concepts.FIRST_PATH_FORMULA else concepts.fill_by_path
+        walk, _ = self.hierarchy.scratch()
+        return fill(self.hierarchy.parents.arrays, self.formula, nodes, row_of, lanes, walk), row_of
+
+
+@dataclass(eq=False)
+class Universe:
+    """The items that sets are drawn from, each with a weight."""
+
+    weights: Array
+
+    def holders(self, sets: Sets) -> Sets:
+        return sets.inverted(len(self.weights))
+
+    def totals(self, sets: Sets) -> Array:
+        return np.bincount(sets.owners(), self.weights[sets.items], len(sets)).astype(float, copy=False)
+
+
+class Pairs(NamedTuple):
+    """Set `indexes[0, n]` of the left against set `indexes[1, n]` of the right."""
+
+    left: Sets
+    right: Sets
+    indexes: Array
+
+    def seen_as(self, left: View, right: View) -> "Pairs":
+        return Pairs(self.left.derive(left), self.right.derive(right), self.indexes)
+
+    def each(self, value: Callable[[Sets], Array]) -> tuple[Array, Array]:
+        return self.left.derive(value)[self.indexes[0]], self.right.derive(value)[self.indexes[1]]
+
+    def overlap(self, universe: Universe) -> Array:
+        out = np.zeros(self.indexes.shape[1])
+        overlap.overlap_pairs(self.left.arrays, self.right.arrays, self.indexes, universe.weights, out)
+        return out
+
+    def combined(self, scores: ConceptScores, how: combining.Combination) -> Array:
+        _refuse_huge_sets(self.left, self.right)
+        out = np.empty(self.indexes.shape[1])
+        parents, (walk, rows) = scores.hierarchy.parents.arrays, scores.hierarchy.scratch()
+        left, right = self.left.arrays, self.right.arrays
+        combining.combine_pairs(parents, scores.formula, how, left, right, self.indexes, walk, rows, out)
+        return out
+
+
+class Grid(NamedTuple):
+    """Every set of the left against every set of the right.
+
+    The caller reads only the `best` scores of a row (all if 0) that reach `floor`, and no column before
+    `first_column`. Other cells may stay zero.
+    """
+
+    left: Sets
+    right: Sets
+    best: int = 0
+    floor: float = 0.0
+    first_column: int = 0
+
+    def seen_as(self, left: View, right: View) -> "Grid":
+        return Grid(self.left.derive(left), self.right.derive(right))
+
+    def each(self, value: Callable[[Sets], Array]) -> tuple[Array, Array]:
+        return self.left.derive(value)[:, None], self.right.derive(value)[None, :]
+
+    def overlap(self, universe: Universe) -> Array:
+        out = np.zeros((len(self.left), len(self.right)))
+        overlap.overlap_grid(
+            self.left.arrays, self.right.derive(universe.holders).arrays, universe.weights, out
+        )
+        return out
+
+    def combined(self, scores: ConceptScores, how: combining.Combination) -> Array:
+        _refuse_huge_sets(self.left, self.right)
+        left, right = self.left, self.right
+        rows = len(right.derive(scores.hierarchy.plan_rows)[0])
+        if len(right) > 1 and rows * left.derive(_largest) > _MOST_CELLS:
+            halves = right.between(0, len(right) // 2), right.between(len(right) // 2, len(right))
+            return np.hstack(
+                [Grid(left, half, self.best, self.floor).combined(scores, how) for half in halves]
+            )
+        out = np.zeros((len(left), len(right)))
+        lanes = min(_LANES, _CELLS // rows)
+        first = 0
+        while first < len(left):
+            last = max(first + 1, int(left.starts.searchsorted(left.starts[first] + lanes, "right")) - 1)
+            queries = left.between(first, last)
+            table, row_of = scores.table(right, queries.items)
+            if how is SINGLE_CONCEPTS:
+                out[first:last] = table[row_of[right.items]].T
+            else:
+                leaders = np.full((len(queries), self._leaders()), float(self.floor))
+                targets, block = right.arrays, out[first:last]
+                combining.combine(
+                    how, table, row_of, queries.arrays, targets, self.first_column, leaders, block
+                )
+            first = last
+        return out
+
+    def _leaders(self) -> int:
+        if 0 < self.best < len(self.right):
+            return self.best
+        return len(self.right) if self.floor > 0 else 0
+
+
+Comparison = Pairs | Grid
+
+
+def _largest(sets: Sets) -> int:
+    return int(sets.sizes().max(initial=0))
+
+
+def _refuse_huge_sets(left: Sets, right: Sets) -> None:
+    for sets in (left, right):
+        if len(sets.items) > MOST_CONCEPTS_IN_A_SET and sets.derive(_largest) > MOST_CONCEPTS_IN_A_SET:
+            raise SemsimError(
+                f"A set has {sets.derive(_largest):,} concepts; measures that compare each concept with each "
+                f"take at most {MOST_CONCEPTS_IN_A_SET:,}. simgic, simui and jaccard have no limit."
+            )

@@ -1,0 +1,1 @@
+"""From a table of triples to concepts, annotations, features and stored weights."""

@@ -1,0 +1,209 @@
+"""The Python interface."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rdflib import Graph, URIRef
+
+from .errors import OptionError, SourceError, not_one_of, warn
+from .knowledge import Knowledge
+from .namespaces import PROV, SEMSIM
+from .reading import ReadingOptions, read
+from .scoring import ConceptScorer, Hit, Scorer, Scorers
+from .settings import Settings, as_strings, settings_from
+from .stored import with_declarations
+from .terms import as_text
+
+if TYPE_CHECKING:
+    import pyoxigraph
+
+# A `str` (IRI, CURIE or label), an rdflib `URIRef`, a pyoxigraph `NamedNode` or an owlready2 entity.
+Term = Any
+# A term, or a list of concepts.
+Item = Any
+
+
+def load(*sources: Any, **options: Any) -> "Model":
+    """Read a taxonomy, annotations and instances.
+
+    A source is a path, the URL of a SPARQL endpoint, an rdflib graph or dataset, a pyoxigraph store,
+    an owlready2 ontology or world, or a mapping from resources to their concepts. The options are
+    the fields of `ReadingOptions`. The model is a snapshot: later edits to a source do not reach it.
+    """
+    if not sources:
+        raise SourceError("Give at least one source.")
+    checked = _reading_options(options)
+    knowledge = Knowledge(read(sources, checked), checked)
+    if not knowledge.has_taxonomy and not knowledge.nodes.individuals.any():
+        raise knowledge.empty_taxonomy()
+    if (unknown := knowledge.unknown_annotations()) is not None:
+        warn(unknown)
+    return Model(knowledge)
+
+
+def attach(graph: Graph, model: "Model | None") -> None:
+    """Make the SPARQL functions use the model when this graph is queried. None makes them read the graph again."""
+    from .sparql.graphs import attach_scorers
+
+    attach_scorers(graph, model and model.scorers)
+
+
+class Model:
+    """Scores on what `load` has read.
+
+    Every call that scores takes `measure`, `weighting`, `norm`, `concept_measure` and the measure's own options.
+    """
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self.scorers = Scorers(knowledge)
+
+    def __repr__(self) -> str:
+        resources = len(self.knowledge.structure.annotations.iris)
+        return f"<Model of {len(self.concepts):,} concepts and {resources:,} annotated resources>"
+
+    @cached_property
+    def concepts(self) -> Sequence[URIRef]:
+        """One IRI for each concept, in order."""
+        return tuple(map(URIRef, sorted(self.knowledge.taxonomy.iris))) if self.knowledge.has_taxonomy else ()
+
+    @cached_property
+    def resources(self) -> Sequence[URIRef]:
+        """The resources that have an annotation, in order."""
+        if self.knowledge.structure.annotations_failed:
+            raise self.knowledge.structure.missing_annotations()
+        return tuple(map(URIRef, self.knowledge.structure.annotations.iris))
+
+    def label(self, term: Term) -> str:
+        """The term's label, or else its local name."""
+        return self.knowledge.names.label(
+            self.knowledge.resolve(as_strings(term)[0], [self.knowledge.triples.named], "term")
+        )
+
+    def weight(self, concept: Term, **options: Any) -> float:
+        scorer = self._concept_scorer(options)
+        return scorer.weight(scorer.concept(concept))
+
+    def ic(self, concept: Term, **options: Any) -> float:
+        """The concept's information content."""
+        scorer = self._concept_scorer(options)
+        return float(scorer.ic()[scorer.concept(concept)])
+
+    def lcs(self, a: Term, b: Term, **options: Any) -> URIRef:
+        """The common ancestor that the score of two concepts rests on."""
+        scorer = self._concept_scorer(options)
+        return URIRef(
+            self.knowledge.taxonomy.iris[scorer.common_ancestor(scorer.concept(a), scorer.concept(b))]
+        )
+
+    def consim(self, a: Term, b: Term, **options: Any) -> float:
+        """Lin's similarity of two concepts."""
+        return self.score(a, b, **{"measure": "consim"} | options)
+
+    def semsim(self, x: Item, y: Item, **options: Any) -> float:
+        """The SemSim^p similarity of two resources, or lists of concepts."""
+        return self.score(x, y, **options)
+
+    def score(self, x: Item, y: Item, **options: Any) -> float:
+        """Any measure, on what it compares."""
+        scorer = self.scorer(**options)
+        return scorer.score(scorer.operand(x), scorer.operand(y))
+
+    def scores(self, pairs: Iterable[Sequence[Item]], **options: Any) -> NDArray[np.float64]:
+        """The score of each pair."""
+        return self.scorer(**options).scores(pairs)
+
+    def matrix(
+        self, rows: Iterable[Item] | None = None, cols: Iterable[Item] | None = None, **options: Any
+    ) -> NDArray[np.float64]:
+        """Each row against each column. `cols` defaults to `rows`, and `rows` to all resources."""
+        scorer = self.scorer(**options)
+        left = scorer.everything().sets if rows is None else scorer.operands(rows)
+        return scorer.matrix(left, left if cols is None or cols is rows else scorer.operands(cols))
+
+    def similar(
+        self, x: Item, k: int = 10, *, among: Any = None, min_score: float = 0.0, **options: Any
+    ) -> list[Hit]:
+        """The k best, without x or zero scores; ties go by IRI. `among` is a class or a list to choose from."""
+        return self.searcher(x, **options).similar(x, k, among, min_score)
+
+    def neighbors(
+        self, k: int = 10, *, among: Any = None, min_score: float = 0.0, scheduler: Any = None, **options: Any
+    ) -> Iterator[tuple[URIRef, list[Hit]]]:
+        """Each resource with its k best, as they are found. `scheduler` is a Dask address or `Client`."""
+        return self.searcher(**options).neighbors(k, among, min_score, scheduler)
+
+    def weights_graph(self) -> Graph:
+        """The weights of every method that applies, computed afresh, in the stored form."""
+        from .convert import to_rdflib
+
+        graph, node = Graph(), lru_cache(64)(to_rdflib)
+        graph.bind("semsim", SEMSIM)
+        graph.bind("prov", PROV)
+        for subject, predicate, value in with_declarations(self.knowledge.weight_rows()):
+            graph.add((node(subject), node(predicate), node(value)))
+        return graph
+
+    def oxigraph_functions(self) -> "dict[pyoxigraph.NamedNode, Callable[..., Any]]":
+        """The SPARQL functions, for pyoxigraph's `custom_functions=`."""
+        from .sparql.oxigraph import Functions
+
+        return Functions(lambda: self.scorers).table
+
+    def scorer(self, **options: Any) -> Scorer:
+        """The measure with these options, for work on arrays rather than terms."""
+        try:
+            settings = _known_settings(tuple(options.items()))
+        except TypeError:  # An option is a list.
+            settings = settings_from(options)
+        return self.scorers[settings]
+
+    def searcher(self, x: Item = None, **options: Any) -> Scorer:
+        """The scorer for a search. With no measure, it ranks concepts where there are no resources to speak of."""
+        if options.get("measure") is None and not self.knowledge.has_collection:
+            scorer = self.scorer(**options)
+            if x is None:
+                on_concepts = not self.resources
+            else:
+                on_concepts = as_text(x) is not None and scorer.resolve(x) in self.knowledge.taxonomy.index
+            if on_concepts:
+                options["measure"] = options.pop("concept_measure", None) or "consim"
+        return self.scorer(**options)
+
+    def _concept_scorer(self, options: dict[str, Any]) -> ConceptScorer:
+        scorer = self.scorer(**options | {"measure": options.get("measure") or "consim"})
+        if not isinstance(scorer, ConceptScorer):
+            raise OptionError(
+                f"This takes a measure for two concepts, which {scorer.settings.measure} is not."
+            )
+        return scorer
+
+
+@lru_cache(256)
+def _known_settings(options: tuple[tuple[str, Any], ...]) -> Settings:
+    return settings_from(dict(options))
+
+
+def _reading_options(options: dict[str, Any]) -> ReadingOptions:
+    defaults = {field.name: field.default for field in fields(ReadingOptions)}
+    checked = {}
+    for name, value in options.items():
+        if name not in defaults:
+            raise not_one_of("option", name, defaults)
+        if value is None:
+            continue
+        if name == "prefixes":
+            value = {str(prefix): str(start) for prefix, start in dict(value).items()}
+        elif isinstance(defaults[name], tuple):
+            value = as_strings(value)
+        elif isinstance(defaults[name], bool):
+            if not isinstance(value, bool):
+                raise not_one_of(f"value of {name}", value, ("True", "False"))
+        elif (value := as_text(value)) is None:
+            raise OptionError(f"The option {name} takes one term or string, not {options[name]!r}.")
+        checked[name] = value
+    return ReadingOptions(**checked)

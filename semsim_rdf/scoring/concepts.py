@@ -1,0 +1,143 @@
+"""Measures for two concepts. Those that count edges take instances too."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..comparisons import SINGLE_CONCEPTS, Comparison, ConceptScores
+from ..errors import OptionError
+from ..formulas import Ground, formula_of
+from ..kernels.compiling import Array
+from ..namespaces import ROOT
+from ..sets import Sets
+from ..triples import Mask
+from .scorer import Candidates, Scorer, text_of
+
+
+class OnTaxonomy(Scorer):
+    """A scorer that rests on a measure for two concepts."""
+
+    @cached_property
+    def ground(self) -> Ground:
+        return Ground(self.settings, self.knowledge.taxonomy.hierarchy, self.ic)
+
+    @cached_property
+    def concept_scores(self) -> ConceptScores:
+        return formula_of(self.settings.inner or "consim")(self.ground)
+
+    @cached_property
+    def singletons(self) -> Array:
+        """Row n is the set of concept n alone."""
+        return np.arange(len(self.knowledge.taxonomy), dtype=np.int32)[:, None]
+
+
+class ConceptScorer(OnTaxonomy):
+    """An operand is one concept, or for an instance the complement (~) of its term."""
+
+    kind = "concept"
+
+    def find(self, iri: str) -> Array | None:
+        knowledge = self.knowledge
+        if self.settings.row.on_paths:
+            term = knowledge.triples.ids.get(iri)
+            if term is not None and knowledge.nodes.individuals[term]:
+                return np.array([~term], np.int32)
+        concept = knowledge.taxonomy.index.get(iri)
+        return None if concept is None else self.singletons[concept]
+
+    def of_concepts(self, concepts: Array) -> Array:
+        return concepts if len(concepts) == 1 else super().of_concepts(concepts)
+
+    def nameable(self) -> Sequence[Mask]:
+        concepts = self.knowledge.structure.is_concept
+        return (
+            (concepts, concepts | self.knowledge.nodes.individuals)
+            if self.settings.row.on_paths
+            else (concepts,)
+        )
+
+    def everything(self) -> Candidates:
+        return self._concepts
+
+    def candidates(self, among: Any = None, like: Array | None = None) -> Candidates:
+        if like is None or like[0] >= 0 or not (among is None or isinstance(among, str)):
+            return super().candidates(among)
+        wanted = self.knowledge.nodes.individuals & self.knowledge.triples.mask(
+            self.knowledge.nodes.data.subjects
+        )
+        if among is not None:
+            wanted &= self.knowledge.members(among)
+        iris, terms = self.knowledge.structure.in_order(np.flatnonzero(wanted))
+        return Candidates(iris, Sets.singletons(~terms))
+
+    def compute(self, comparison: Comparison) -> Array:
+        if self.settings.row.on_paths and any(map(_has_instances, (comparison.left, comparison.right))):
+            one, other = comparison.each(_are_instances)
+            scores = comparison.seen_as(self._as_leaves, self._as_leaves).combined(
+                self._on_instances, SINGLE_CONCEPTS
+            )
+            if (one | other).all():
+                return scores
+            return np.where(
+                one | other, scores, self.compute(comparison.seen_as(_only_concepts, _only_concepts))
+            )
+        return comparison.combined(self.concept_scores, SINGLE_CONCEPTS)
+
+    def concept(self, term: Any) -> int:
+        return self.knowledge.concept(text_of(term))
+
+    def weight(self, concept: int) -> float:
+        weights = self.knowledge.weights(self.weighting).weight
+        if weights is None:
+            raise OptionError(
+                "The weighting iic gives concepts an IC but no weight. Ask for ic, or choose af, cf or td."
+            )
+        return float(weights[concept])
+
+    def common_ancestor(self, one: int, other: int) -> int:
+        """The `lcs` of two concepts: that of highest IC, or for a path measure the one that gives its score."""
+        taxonomy = self.knowledge.taxonomy
+        up_one, up_other = taxonomy.hierarchy.ancestors(one), taxonomy.hierarchy.ancestors(other)
+        common = np.array(list(up_one.keys() & up_other.keys()))
+        if self.settings.row.on_paths:
+            lengths = np.array([up_one[node] + up_other[node] for node in common.tolist()])
+            merits = self.concept_scores.through(lengths, taxonomy.hierarchy.depths[common])
+        else:
+            merits = self.ic()[common]
+        return one if one == other else taxonomy.most_specific(set(common[merits == merits.max()].tolist()))
+
+    @cached_property
+    def _concepts(self) -> Candidates:
+        taxonomy = self.knowledge.taxonomy
+        concepts = taxonomy.by_iri[taxonomy.by_iri != taxonomy.index.get(ROOT, -1)]
+        return Candidates(
+            [taxonomy.iris[concept] for concept in concepts.tolist()], Sets.singletons(concepts)
+        )
+
+    @cached_property
+    def _on_instances(self) -> ConceptScores:
+        hierarchy, _ = self.knowledge.instance_hierarchy
+        depth = self.knowledge.classes.taxonomy.hierarchy.greatest_depth + 1
+        return formula_of(self.settings.measure)(Ground(self.settings, hierarchy, self.ic, depth))
+
+    def _as_leaves(self, sets: Sets) -> Sets:
+        """The operands as nodes of the hierarchy that has the instances."""
+        classes, (_, node_of) = self.knowledge.classes.taxonomy, self.knowledge.instance_hierarchy
+        nodes = node_of[~np.minimum(sets.items, -1)]
+        for place in np.flatnonzero(sets.items >= 0):
+            nodes[place] = classes.index.get(self.knowledge.taxonomy.iris[sets.items[place]], 0)
+        return Sets.singletons(nodes)
+
+
+def _are_instances(sets: Sets) -> Array:
+    return sets.items < 0
+
+
+def _has_instances(sets: Sets) -> bool:
+    return bool(sets.derive(_are_instances).any())
+
+
+def _only_concepts(sets: Sets) -> Sets:
+    return Sets.singletons(np.maximum(sets.items, 0))

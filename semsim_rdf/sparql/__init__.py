@@ -1,0 +1,1 @@
+"""The functions in SPARQL: for rdflib, through `plugin.py`, and for pyoxigraph."""

@@ -1,0 +1,115 @@
+"""SPARQL with our functions on an embedded Oxigraph store, for the command line and the server."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urljoin
+
+import numpy as np
+from pyoxigraph import NamedNode
+
+from ..convert import to_store
+from ..errors import OptionError, SemsimError
+from ..knowledge import Knowledge
+from ..namespaces import SEMSIM
+from ..scoring import Scorers
+from .functions import check_call
+from .oxigraph import Functions
+
+_PREFIX = re.compile(r"([A-Za-z]([\w.-]*[\w-])?)?")
+# Enough of SPARQL's tokens to tell a keyword from the inside of a string, an IRI or a comment.
+_TOKEN = re.compile(
+    r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''''
+    r"|<[^<>\"{}|^`\s]*>|#[^\n\r]*|(?:[\w?$@:.%-]|\\.)+|\S"
+)
+
+
+class Engine:
+    def __init__(self, scorers: Scorers) -> None:
+        self.scorers = scorers
+        self.store = to_store(scorers.knowledge.triples)
+        self.prefixes = {
+            prefix: start
+            for prefix, start in reversed(scorers.knowledge.names.prefixes)
+            if _PREFIX.fullmatch(prefix) and _is_iri(start)
+        }
+        self._narrowed = lru_cache(4)(self._narrow)
+
+    @contextmanager
+    def query(
+        self,
+        text: str,
+        name: str = "The query",
+        default_graphs: Sequence[str] = (),
+        named_graphs: Sequence[str] = (),
+    ) -> Iterator[Any]:
+        """The results, to be read inside the block: what a function raised meanwhile is raised at its end.
+
+        Graphs that are given take the place of the query's FROM and FROM NAMED. With neither, the default
+        graph is the union of all.
+        """
+        dataset: dict[str, Any] = {}
+        graphs = frozenset((*default_graphs, *named_graphs))
+        if graphs:
+            if not all(map(_is_iri, graphs)):
+                raise OptionError("A graph's name must be an IRI.")
+            dataset = {
+                "default_graph": list(map(NamedNode, default_graphs)),
+                "named_graphs": list(map(NamedNode, named_graphs)),
+            }
+        elif not (graphs := self._graphs_in(text)):
+            dataset = {"use_default_graph_as_union": self.scorers.knowledge.triples.graphs is not None}
+        functions = Functions(lambda: self._narrowed(graphs) if graphs else self.scorers, warns=False)
+        try:
+            yield self.store.query(text, prefixes=self.prefixes, custom_functions=functions.table, **dataset)
+        except SyntaxError as error:
+            raise SemsimError(f"{name} is not a SPARQL query: {_shortened(str(error))}") from None
+        except (RuntimeError, ConnectionError) as error:
+            if unknown := re.search(f"<({re.escape(SEMSIM)}[^>]*)>", str(error)):
+                check_call(unknown[1], 2)
+            raise SemsimError(f"{name} failed: {error}") from None
+        if functions.error:
+            raise functions.error
+
+    def _graphs_in(self, text: str) -> frozenset[str]:
+        """Those after FROM and FROM NAMED, which pyoxigraph does not tell."""
+        tokens = (
+            [token for token in _TOKEN.findall(text) if token[0] != "#"] if "from" in text.lower() else []
+        )
+        prefixes, base, graphs = dict(self.prefixes), "", set()
+        for before, keyword, token in zip(["", "", *tokens], ["", *tokens], tokens, strict=False):
+            iri = urljoin(base, token[1:-1]) if token[0] == "<" else None
+            if keyword.upper() == "BASE":
+                base = iri or ""
+            elif before.upper() == "PREFIX":
+                prefixes[keyword[:-1]] = iri or ""
+            elif keyword.upper() in ("FROM", "NAMED") and token.upper() != "NAMED":
+                prefix, _, local = token.partition(":")
+                graphs.add(iri or prefixes.get(prefix, "") + local.replace("\\", ""))
+        return frozenset(graphs)
+
+    def _narrow(self, graphs: frozenset[str]) -> Scorers:
+        knowledge = self.scorers.knowledge
+        triples = knowledge.triples
+        rows = (
+            np.zeros(len(triples), bool)
+            if triples.graphs is None
+            else np.isin(triples.graphs, triples.find(*graphs))
+        )
+        return Scorers(Knowledge(replace(knowledge.reading, triples=triples.where(rows)), knowledge.options))
+
+
+def _is_iri(text: str) -> bool:
+    try:
+        NamedNode(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _shortened(message: str) -> str:
+    """The parser lists every character that could have come next."""
+    return message if len(message) < 300 else message[:300] + " ..."

@@ -1,0 +1,215 @@
+"""What each SPARQL function gives, whatever the engine. Terms are spelt as `terms.py` says."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import OptionError, SourceError, TermError, not_one_of, warn
+from ..kernels.compiling import Array
+from ..measures import MEASURES
+from ..namespaces import SEMSIM
+from ..scoring import ConceptScorer, Scorer, Scorers
+from ..sets import Sets, distinct
+from ..settings import Settings, settings_from_strings
+from ..terms import is_blank, is_literal, literal, split_literal
+
+# A double, a term, or None for unbound.
+Value = float | str | None
+Call = Callable[..., Value]
+
+MEASURE_OF = {SEMSIM + measure.function: measure.name for measure in MEASURES.values()}
+# How many terms each function takes before its options. `set` takes any number, and no options.
+ARITIES = dict.fromkeys(MEASURE_OF, 2) | {
+    SEMSIM + "weight": 1,
+    SEMSIM + "ic": 1,
+    SEMSIM + "lcs": 2,
+    SEMSIM + "set": None,
+    SEMSIM + "sameDefinition": 2,
+}
+
+_SEPARATORS = (re.compile(r"\s+"), re.compile(r"\s*\n\s*"), re.compile(r"\s*[|;]\s*"), re.compile(r"\s*,\s*"))
+# One score alone takes about as long as this many in a row.
+_SCORES_IN_A_CALL = 50
+_MOST_KEPT_SCORES = 20_000_000
+
+
+def check_call(iri: str, count: int) -> None:
+    """Raise for an unknown function of our namespace, or a wrong number of arguments."""
+    name = iri.removeprefix(SEMSIM)
+    if iri not in ARITIES:
+        raise not_one_of(
+            "function", f"semsim:{name}", (f"semsim:{it.removeprefix(SEMSIM)}" for it in ARITIES)
+        )
+    arity = ARITIES[iri] or 0
+    if count < arity or (name == "sameDefinition" and count > arity):
+        raise OptionError(
+            f"semsim:{name} takes {'one term' if arity == 1 else 'two terms'}, and was given {count}."
+        )
+
+
+def settings_of(iri: str, options: Sequence[str]) -> Settings:
+    """An option that is an IRI chooses a property to take features from."""
+    strings = [split_literal(it).text if is_literal(it) else f"properties={it}" for it in options]
+    if iri in MEASURE_OF:
+        return settings_from_strings(MEASURE_OF[iri], strings)
+    # For `lcs`, a measure of concepts among the options says which ancestor is meant.
+    settings = settings_from_strings("semsim", [re.sub(r"^\s*measure\s*=", "", it) for it in strings])
+    return settings._replace(measure=settings.inner or "consim", concept_measure=None)
+
+
+class Session:
+    """The functions for one query: it keeps what they work out, and warns once."""
+
+    def __init__(self, find_scorers: Callable[[], Scorers]) -> None:
+        self._find_scorers = find_scorers
+        self._calls: dict[tuple[str, ...], Call] = {}
+        self._warned = False
+
+    @cached_property
+    def scorers(self) -> Scorers:
+        return self._find_scorers()
+
+    def call(self, iri: str, options: tuple[str, ...]) -> Call:
+        """The function, given its options; it takes its terms."""
+        if (iri, *options) not in self._calls:
+            self._calls[iri, *options] = self._new_call(iri, options)
+        return self._calls[iri, *options]
+
+    def unknown(self, cause: Callable[[], object]) -> None:
+        if not self._warned:
+            self._warned = True
+            warn(f"{cause()} Its value is unbound, as is that of any other such term in this query.")
+
+    def _new_call(self, iri: str, options: tuple[str, ...]) -> Call:
+        name = iri.removeprefix(SEMSIM)
+        if name == "set":
+            return _set
+        if name == "sameDefinition":
+            return self._same_definition
+        scorer = self.scorers[settings_of(iri, options)]
+        terms = Measuring(scorer, self)
+        if iri in MEASURE_OF:
+            return terms
+        assert isinstance(scorer, ConceptScorer)
+        iris = scorer.knowledge.taxonomy.iris
+        formulas: dict[str, Call] = {
+            "weight": scorer.weight,
+            "ic": lambda concept: float(scorer.ic()[concept]),
+            "lcs": lambda one, other: iris[scorer.common_ancestor(one, other)],
+        }
+
+        def on_concepts(*given: str) -> Value:
+            concepts = [int(it[0]) for it in map(terms.operand, given) if it is not None and it[0] >= 0]
+            return formulas[name](*concepts) if len(concepts) == len(given) else None
+
+        return on_concepts
+
+    def _same_definition(self, one: str, other: str) -> Value:
+        from ..definitions.sparql import same_definition
+
+        try:
+            return same_definition(self.scorers.knowledge, one, other)
+        except TermError as error:
+            self.unknown(error.__str__)
+            return None
+
+
+class Measuring:
+    """A measure as a function of two terms.
+
+    Engines ask for one row at a time. Once a term has recurred for as long as it takes to score it against
+    everything, that is done, and later rows look their score up.
+    """
+
+    def __init__(self, scorer: Scorer, session: Session) -> None:
+        self.scorer, self._session = scorer, session
+        self._operands: dict[str, Array | None] = {}
+        # For each side: how often a term stood there, and its scores against everything.
+        self._uses: tuple[Counter[str], Counter[str]] = Counter(), Counter()
+        self._rows: tuple[dict[str, memoryview], dict[str, memoryview]] = {}, {}
+        self._places: dict[str, int] = {}
+
+    def __call__(self, one: str, other: str) -> float | None:
+        if (row := self._rows[0].get(one)) is not None and (place := self._places.get(other)) is not None:
+            return row[place]
+        if (row := self._rows[1].get(other)) is not None and (place := self._places.get(one)) is not None:
+            return row[place]
+        first, second = self.operand(one), self.operand(other)
+        if first is None or second is None:
+            return None
+        self._count_use(0, one, first)
+        self._count_use(1, other, second)
+        return self.scorer.score(first, second)
+
+    def operand(self, term: str) -> Array | None:
+        if term not in self._operands:
+            self._operands[term] = self._new_operand(term)
+        return self._operands[term]
+
+    def _count_use(self, side: int, term: str, operand: Array) -> None:
+        uses = self._uses[side][term] = self._uses[side][term] + 1
+        if uses < 4 or term in self._rows[side] or (everything := self._everything) is None:
+            return
+        if uses * _SCORES_IN_A_CALL > len(everything):
+            rows = self._rows[side]
+            if len(rows) * len(everything) > _MOST_KEPT_SCORES:
+                rows.clear()
+                self._uses[side].clear()
+            self._places = self.scorer.places
+            one = Sets.of((operand,))
+            backwards = side == 1 and not self.scorer.settings.row.symmetric
+            scores = self.scorer.matrix(everything, one) if backwards else self.scorer.matrix(one, everything)
+            rows[term] = memoryview(scores.ravel())
+
+    @cached_property
+    def _everything(self) -> Sets | None:
+        try:
+            return self.scorer.everything().sets
+        except SourceError:
+            return None
+
+    def _new_operand(self, term: str) -> Array | None:
+        scorer = self.scorer
+        if not is_literal(term):
+            found = scorer.find(term)
+            if found is None:
+                self._session.unknown(lambda: self._why_unknown(term))
+            return found
+        text = split_literal(term).text.strip()
+        index, names = scorer.knowledge.structure.concepts.taxonomy.index, scorer.knowledge.names
+        try:
+            if (found := scorer.find(text)) is not None:
+                return found
+            lists = [[part for part in separator.split(text) if part] for separator in _SEPARATORS]
+            for parts in lists:
+                if all(part in index for part in parts):
+                    return scorer.of_concepts(distinct(np.array([index[part] for part in parts], np.int32)))
+            if any(names.matches(text, among) for among in scorer.nameable()):
+                return scorer.operand(text)
+            concepts = scorer.knowledge.structure.is_concept
+            for parts in lists:
+                if all(names.matches(part, concepts) for part in parts):
+                    return scorer.operand(parts)
+        except TermError as error:
+            self._session.unknown(error.__str__)
+            return None
+        strangers = [part for part in lists[0] if part not in index]
+        self._session.unknown(lambda: self._why_unknown(strangers[0] if "://" in strangers[0] else text))
+        return None
+
+    def _why_unknown(self, name: str) -> str:
+        if not is_blank(name):
+            try:
+                self.scorer.resolve(name)
+            except TermError as error:
+                return str(error)
+        return f"Unknown {self.scorer.kind} {name!r}."
+
+
+def _set(*members: str) -> Value:
+    """A set travels as text, like a GROUP_CONCAT of its concepts."""
+    texts = sorted({split_literal(member).text if is_literal(member) else member for member in members})
+    return literal(("\n" if any(" " in text for text in texts) else " ").join(texts))

@@ -1,0 +1,43 @@
+"""The functions for pyoxigraph."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode
+
+from ..convert import from_oxigraph, to_oxigraph
+from ..errors import SemsimError, warn
+from ..scoring import Scorers
+from .functions import ARITIES, Session, check_call
+
+
+class Functions:
+    """pyoxigraph swallows what a function raises, so the first error is kept, and told as a warning if asked."""
+
+    def __init__(self, find_scorers: Callable[[], Scorers], *, warns: bool = True) -> None:
+        self.error: Exception | None = None
+        self._session = Session(find_scorers)
+        self._warns = warns
+        self.table: dict[NamedNode, Callable[..., Any]] = {
+            NamedNode(iri): partial(self._call, iri, arity) for iri, arity in ARITIES.items()
+        }
+
+    def _call(self, iri: str, arity: int | None, *arguments: Any) -> Any:
+        try:
+            terms = [it.value if type(it) is NamedNode else from_oxigraph(it) for it in arguments]
+            if arity is None:
+                value = self._session.call(iri, ())(*terms)
+            else:
+                if len(terms) != arity:
+                    check_call(iri, len(terms))
+                value = self._session.call(iri, tuple(terms[arity:]))(*terms[:arity])
+        except Exception as error:
+            if self.error is None and self._warns:
+                cause = error if isinstance(error, SemsimError) else repr(error)
+                warn(f"{cause} The value is unbound, since pyoxigraph does not let a function stop a query.")
+            self.error = self.error or error
+            return None
+        if isinstance(value, float):
+            return Literal(value)
+        return None if value is None else to_oxigraph(value)
