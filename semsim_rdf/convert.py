@@ -79,7 +79,7 @@ class _TableWriter:
     """A binary file that turns the N-Quads written to it into ids, a chunk at a time."""
 
     def __init__(self) -> None:
-        self.ids: dict[Any, int] = numbering()
+        self.ids: Any = numbering()
         self.ids[None] = DEFAULT_GRAPH
         self.chunks: list[Ids] = [np.empty(0, np.int32)]
         self.pending = bytearray()

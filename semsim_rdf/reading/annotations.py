@@ -1,8 +1,9 @@
 """Annotations from CSV, TSV, GAF and HPOA files, and from Python mappings."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, repeat
 from typing import Any
 
@@ -11,47 +12,21 @@ import numpy as np
 from ..errors import SourceError
 from ..namespaces import DCT, RDFS, SKOS
 from ..terms import as_text, literal
-from ..triples import Ids, Mask, numbering
+from ..text import counted
+from ..triples import Ids, Mask, Triples, numbering
 from .cells import Cells, looks_like_id
 from .documents import Document
-from .result import Builder, Reading, counted
+from .result import Builder, Reading
 from .tables import Sheet, heading, is_comment
 
-_THINGS = (
-    "resource",
-    "document",
-    "doc",
-    "item",
-    "paper",
-    "article",
-    "publication",
-    "book",
-    "record",
-    "product",
-    "entity",
-    "gene",
-    "protein",
-    "disease",
-    "patient",
-    "sample",
-    "dish",
-    "recipe",
+_THINGS = re.findall(
+    r"\w+",
+    "resource document doc item paper article publication book record product entity gene protein disease "
+    "patient sample dish recipe",
 )
-_CONCEPTS = (
-    "concept",
-    "hpo",
-    "go",
-    "hpo term",
-    "go term",
-    "term",
-    "topic",
-    "annotation",
-    "keyword",
-    "tag",
-    "descriptor",
-    "phenotype",
-    "class",
-    "subject",
+_CONCEPTS = re.findall(
+    r"\w+",
+    "concept hpo go hpo_term go_term term topic annotation keyword tag descriptor phenotype class subject",
 )
 _ID_WORDS = ("iri", "uri", "id", "")
 _HEADERS = {
@@ -83,25 +58,43 @@ _NEGATIONS = {
     "frequency": re.compile(r"(?i)\s*(?:0\s*/\s*\d+|0(?:[.,]0*)?\s*%|HP:0040285|Excluded)\s*"),
 }
 _GAF_COLUMNS = {"resource": 1, "label": 2, "qualifier": 3, "concept": 4}
-_GAF_WIDTH = 15
+
+
+class _Column:
+    """Cells as positions among the distinct ones, so that each of those is looked at only once."""
+
+    def __init__(self) -> None:
+        self.distinct = numbering()
+        self._chunks = [np.empty(0, np.int32)]
+
+    def add(self, cells: Sequence[str]) -> Ids:
+        self._chunks.append(np.fromiter(map(self.distinct.__getitem__, cells), np.int32, len(cells)))
+        return self._chunks[-1]
+
+    @cached_property
+    def rows(self) -> Ids:
+        chunks, self._chunks = self._chunks, []
+        return np.concatenate(chunks)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(map(str.strip, self.distinct))
+
+    def where(self, test: Callable[[str], object]) -> Mask:
+        return np.fromiter(map(bool, map(test, self.texts)), bool, len(self.texts))[self.rows]
+
+    def texts_in(self, rows: Mask) -> list[str]:
+        """The distinct cells, with '' for those that the rows do not have."""
+        counts = np.bincount(self.rows[rows], minlength=len(self.texts)).tolist()
+        return [text if count else "" for text, count in zip(self.texts, counts, strict=True)]
 
 
 @dataclass
 class _Pairs:
-    """Rows of a resource and a concept cell, as positions among the distinct cells, which are as written."""
-
-    resources: dict[str, int] = field(default_factory=numbering)
-    cells: dict[str, int] = field(default_factory=numbering)
-    labels: dict[str, str] = field(default_factory=dict)
-    chunks: list[Ids] = field(default_factory=lambda: [np.empty((2, 0), np.int32)])
-    notes: list[str] = field(default_factory=list)
-
-    def add(self, resources: Sequence[str], cells: Sequence[str], kept: Mask | slice = slice(None)) -> None:
-        columns = [
-            np.fromiter(map(ids.__getitem__, column), np.int32, len(column))
-            for ids, column in [(self.resources, resources), (self.cells, cells)]
-        ]
-        self.chunks.append(np.stack(columns)[:, kept])
+    resources: _Column = field(default_factory=_Column)
+    concepts: _Column = field(default_factory=_Column)
+    # One for each distinct resource, where the table has labels.
+    labels: list[str] = field(default_factory=list)
 
 
 def read_mapping(mapping: Mapping[Any, Any], cells: Cells) -> Reading:
@@ -123,84 +116,74 @@ def read_mapping(mapping: Mapping[Any, Any], cells: Cells) -> Reading:
         own = [text(term) for term in (given if several else [given]) if term is not None] or [""]
         concepts += own
         resources += repeat(text(resource), len(own))
-    pairs.add(resources, concepts)
-    return _as_triples(pairs, cells, "the mapping")
+    if not resources or not all(map(str.strip, resources)):
+        raise SourceError("A mapping needs one resource or more, each with a name.")
+    pairs.resources.add(resources)
+    pairs.concepts.add(concepts)
+    every = np.ones(len(resources), bool)
+    return Reading(_as_triples(pairs, every, every, cells, "the mapping"))
 
 
 def read_annotations(document: Document, cells: Cells) -> Reading:
     is_gaf = document.suffix == ".gaf" or _GAF.search(document.head) is not None
     sheet = Sheet(document, () if is_gaf else [*chain.from_iterable(_HEADERS.values())])
-    pairs, first = _Pairs(), sheet.sample[0]
-    if is_gaf:
-        if len(first) <= _GAF_COLUMNS["concept"]:
-            raise document.error(
-                f"a GAF row has {_GAF_WIDTH} columns or more, not {len(first)}", sheet.first_line
-            )
-        places, has_header = _GAF_COLUMNS, not looks_like_id(first[_GAF_COLUMNS["concept"]])
-    else:
-        places, has_header = _columns(sheet, cells)
-        if has_header and not sheet.find(_HEADERS):
-            pairs.notes.append(f"Took line {sheet.first_line} for a header: {', '.join(first)}.")
+    first, notes = sheet.sample[0], []
+    if is_gaf and len(first) <= _GAF_COLUMNS["concept"]:
+        raise document.error(f"a GAF row has 15 columns or more, not {len(first)}", sheet.first_line)
+    places, has_header = (_GAF_COLUMNS, not looks_like_id(first[4])) if is_gaf else _columns(sheet, cells)
+    if has_header and not is_gaf and not sheet.find(_HEADERS):
+        notes.append(f"Took line {sheet.first_line} for a header: {', '.join(first)}.")
     has_fixed_width = is_gaf or "qualifier" in places
-    more = [] if has_fixed_width else _further_concept_columns(sheet, places, has_header, cells)
-    negated = 0
+    further = None if has_fixed_width else _further_concept_columns(sheet, places, has_header, cells)
+    pairs, lines, negated = _read_rows(sheet, places, further, is_gaf)
+    if has_fixed_width and sheet.stops_within_a_row:
+        raise document.error("it stops within a row, so the file is truncated")
+
+    resources, concepts = pairs.resources, pairs.concepts
+    rows = ~resources.where(is_comment)
+    if has_header:
+        # Files that were joined end to end repeat their header.
+        rows &= (lines != sheet.first_line) & (resources.rows != resources.rows[0])
+    nameless = resources.where(lambda name: not name.strip(":"))
+    for row in np.flatnonzero(rows & nameless & concepts.where(bool))[:1]:
+        concept = concepts.texts[concepts.rows[row]]
+        raise document.error(f"the row has the concept {concept!r} but no resource", int(lines[row]))
+    if not (rows := rows & ~nameless).any():
+        raise document.error("it has a header but no rows")
+    if count := np.count_nonzero(rows & negated):
+        notes.append(f"Left out {counted(int(count), 'negated row')}.")
+    triples = _as_triples(pairs, rows, rows & ~negated, cells, document.name)
+    return Reading(triples, notes=[f"{document.name}: {note}" for note in notes])
+
+
+def _read_rows(
+    sheet: Sheet, places: dict[str, int], further: list[int] | None, is_gaf: bool
+) -> tuple[_Pairs, Ids, Mask]:
+    """A pair for each concept cell, its line, and whether it is negated."""
+    pairs, all_lines = _Pairs(), []
+    signs = {name: _Column() for name in _NEGATIONS if name in places}
     for lines, columns in sheet.chunks(quoted=not is_gaf or sheet.separator != "\t"):
         resources = columns[places["resource"]]
         if is_gaf:
-            resources = list(map(":".join, zip(columns[0], resources, strict=True)))
-        concepts = columns[places["concept"]]
-        skipped = _rows_among(
-            resources, {cell for cell in set(resources) if is_comment(cell) or cell[:1] == "!"}
-        )
-        if (
-            has_header
-            and (header := first[places["concept"]])
-            and (lines[0] == sheet.first_line or header in concepts)
-        ):
-            skipped |= [
-                concept.strip() == header
-                and columns[places["resource"]][row].strip() == first[places["resource"]]
-                for row, concept in enumerate(concepts)
-            ]
-        elif has_header:
-            skipped[0] |= lines[0] == sheet.first_line
-        if skipped.any():
-            rows = np.flatnonzero(~skipped).tolist()
-            lines, resources = [lines[row] for row in rows], [resources[row] for row in rows]
-            columns = [[column[row] for row in rows] for column in columns]
-            concepts = columns[places["concept"]]
-        absent = np.zeros(len(resources), bool)
-        for name in _NEGATIONS.keys() & places.keys():
-            column = columns[places[name]]
-            absent |= _rows_among(column, set(filter(_NEGATIONS[name].fullmatch, set(column))))
-        negated += int(absent.sum())
-        if nameless := {cell for cell in set(resources) if not cell.strip(": \t\xa0")}:
-            for row in np.flatnonzero(_rows_among(resources, nameless)).tolist():
-                if concepts[row].strip():
-                    raise document.error(
-                        f"the row has the concept {concepts[row]!r} but no resource", lines[row]
-                    )
-        beyond = [] if has_fixed_width else range(len(first), len(columns))
-        for place in (places["concept"], *more, *beyond):
-            pairs.add(resources, columns[place], ~absent)
+            resources = list(
+                map(":".join, zip(map(str.strip, columns[0]), map(str.strip, resources), strict=True))
+            )
+        # A row that is longer than the first lists more concepts.
+        more = [] if further is None else [*further, *range(len(sheet.sample[0]), len(columns))]
+        for place in places["concept"], *more:
+            owners = pairs.resources.add(resources)
+            pairs.concepts.add(columns[place])
+            all_lines.append(np.fromiter(lines, np.int32, len(lines)))
+            for name, sign in signs.items():
+                sign.add(columns[places[name]])
         if "label" in places:
-            for resource, label in dict(
-                zip(reversed(resources), reversed(columns[places["label"]]), strict=True)
-            ).items():
-                pairs.labels[resource] = pairs.labels.get(resource) or label.strip()
-    if has_fixed_width and sheet.stops_within_a_row:
-        raise document.error("it stops within a row, so the file is truncated")
-    if negated:
-        pairs.notes.append(f"Left out {counted(negated, 'negated row')}.")
-    return _as_triples(pairs, cells, document.name)
-
-
-def _rows_among(column: Sequence[str], wanted: set[str]) -> Mask:
-    return (
-        np.fromiter(map(wanted.__contains__, column), bool, len(column))
-        if wanted
-        else np.zeros(len(column), bool)
-    )
+            labels = columns[places["label"]]
+            named, first_rows = np.unique(owners, return_index=True)
+            pairs.labels += [labels[row].strip() for row in first_rows[named >= len(pairs.labels)].tolist()]
+    negated = np.zeros(len(pairs.resources.rows), bool)
+    for name, sign in signs.items():
+        negated |= sign.where(_NEGATIONS[name].fullmatch)
+    return pairs, np.concatenate(all_lines), negated
 
 
 def _filled(rows: list[list[str]], place: int) -> list[str]:
@@ -222,8 +205,8 @@ def _columns(sheet: Sheet, cells: Cells) -> tuple[dict[str, int], bool]:
                 place > 0,
             )
 
-        concept = max(range(len(first)), key=fit)
-        places = {name: place for name, place in places.items() if place != concept} | {"concept": concept}
+        best = max(range(len(first)), key=fit)
+        places = {name: place for name, place in places.items() if place != best} | {"concept": best}
     if "resource" not in places:
         free = [
             place
@@ -280,49 +263,37 @@ def _further_concept_columns(
     return [place for place in range(len(stems)) if place not in places.values() and holds_concepts(place)]
 
 
-def _as_triples(pairs: _Pairs, cells: Cells, source: str) -> Reading:
+def _as_triples(pairs: _Pairs, rows: Mask, affirmed: Mask, cells: Cells, source: str) -> Triples:
     builder = Builder()
-    owners, used = np.concatenate(pairs.chunks, axis=1)
-    pairs.chunks.clear()
-    is_used = np.bincount(used, minlength=len(pairs.cells)).astype(bool).tolist()
+    names, written = pairs.resources.texts_in(rows), pairs.concepts.texts_in(affirmed)
     try:
-        lists = [
-            cells.concepts(cell) if wanted else () for cell, wanted in zip(pairs.cells, is_used, strict=True)
-        ]
-        names = [name.strip() for name in pairs.resources]
-        iris = [cells.resource(name) if name.strip(":") else "" for name in names]
+        lists = list(map(cells.concepts, written))
+        iris = [name and cells.resource(name) for name in names]
     except SourceError as error:
         raise SourceError(f"Cannot read {source}: {error}") from error
-    sizes = np.fromiter(map(len, lists), np.int32, len(lists))
     concepts = builder.number(chain.from_iterable(lists))
     if len(concepts) and not any(map(cells.is_known, builder.ids)):
-        example = next(cell for cell, found in zip(pairs.cells, lists, strict=True) if found)
+        example = next(filter(None, written))
         raise SourceError(
-            f"No concept in {source} is in the taxonomy. It has {example.strip()!r}, {cells.example()}."
+            f"No concept in {source} is in the taxonomy. It has {example!r}, {cells.example()}."
         )
-    if not any(iris):
-        raise SourceError(
-            f"Cannot read {source}: it has no rows."
-            if pairs.resources or source != "the mapping"
-            else "The mapping is empty."
-        )
-    subjects = np.array([builder.ids[iri] if iri else -1 for iri in iris], np.int32)
-    if (subjects[owners[sizes[used] > 0]] < 0).any():
-        raise SourceError(f"Cannot read {source}: a resource has no name.")
+
     # A row stands once for each concept in its cell.
+    sizes, used = np.fromiter(map(len, lists), np.int32, len(lists)), pairs.concepts.rows[affirmed]
     counts = sizes[used]
     places = np.repeat(np.cumsum(sizes, dtype=np.int32)[used] - np.cumsum(counts, dtype=np.int32), counts)
     places += np.arange(len(places), dtype=np.int32)
-    annotated = np.repeat(subjects[owners], counts)
-    builder.add_columns(annotated, cells.predicate, concepts[places])
-    described = set(np.flatnonzero(np.bincount(annotated)).tolist())
-    for written, name, iri in zip(pairs.resources, names, iris, strict=True):
-        if label := iri and pairs.labels.get(written):
+    owners = np.repeat(pairs.resources.rows[affirmed], counts)
+    subjects = np.array([builder.ids[iri] if iri else -1 for iri in iris], np.int32)
+    builder.add_columns(subjects[owners], cells.predicate, concepts[places])
+
+    annotated = np.bincount(owners, minlength=len(iris)).tolist()
+    for name, iri, label, count in zip(names, iris, pairs.labels or repeat(""), annotated, strict=False):
+        if iri and label:
             builder.add(iri, RDFS + "label", literal(label))
-        if "%" in iri and iri not in cells.triples.ids and iri != name:
+        # A name that had to be encoded in the IRI must still find its resource.
+        if "%" in iri and "%" not in name and iri not in cells.triples.ids:
             builder.add(iri, SKOS + "altLabel" if label else RDFS + "label", literal(name))
-        elif iri and not label and builder.ids[iri] not in described:
+        elif iri and not label and not count:
             builder.add(iri, DCT + "identifier", literal(name))
-    return Reading(
-        builder.triples(cells.new_prefixes.items()), notes=[f"{source}: {note}" for note in pairs.notes]
-    )
+    return builder.triples(cells.new_prefixes.items())

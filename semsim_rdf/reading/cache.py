@@ -38,14 +38,15 @@ def cached(
     smallest: int = SMALLEST,
 ) -> Reading:
     """What `read` gives, which must follow from the documents' content and the settings alone."""
-    if not options.cache or sum(document.size for document in documents) < smallest:
+    is_small = sum(document.size for document in documents) < smallest
+    if not options.cache or is_small or any(document.draws_on_others for document in documents):
         return read()
     key = json.dumps([_code(), settings, [document.digest for document in documents]])
     entry = folder() / (hashlib.sha256(key.encode()).hexdigest() + _SUFFIX)
     with suppress(OSError, ValueError, LookupError, TypeError):
         return _load(entry)
     reading = read()
-    if not any(document.has_changed() for document in documents):
+    if not any(document.has_changed() or document.draws_on_others for document in documents):
         with suppress(OSError, ValueError):
             _save(entry, reading)
     return reading

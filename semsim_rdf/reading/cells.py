@@ -7,8 +7,8 @@ from urllib.parse import quote
 import numpy as np
 
 from ..errors import SourceError, TermError
-from ..names import Names
-from ..namespaces import DCT, OBO, OBO_IN_OWL, OWL, RDFS, SKOS, STANDARD, TYPE
+from ..names import LABELS, OTHER_NAMES, Names
+from ..namespaces import DCT, OBO, OBO_IN_OWL, OWL, RDFS, SKOS, SKOSXL, STANDARD, TYPE
 from ..terms import is_blank, is_literal, literal, obo_iri
 from ..triples import Ids, Mask, Triples
 from .iris import DEFAULT_BASE, valid_iri
@@ -26,6 +26,7 @@ _DATABASES = {
 _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|mailto|tag):\S")
 _CURIE = re.compile(r"([A-Za-z][\w.-]*|):(\S+)")
 _SEPARATORS = (r"[|\n\t]", ";", ",", r"\s+")
+_MOST_COMMAS = 3
 _SKOS_EDGES = [SKOS + name for name in ("broader", "narrower", "broaderTransitive", "narrowerTransitive")]
 
 
@@ -41,7 +42,7 @@ class Cells:
         self.new_prefixes: dict[str, str] = {}
         self._starts = {prefix.lower(): start for prefix, start in reversed(self.names.prefixes)}
         self._starts |= dict(reversed(self.names.prefixes))
-        self._concepts: dict[str, str | None] = {}
+        self._concepts: dict[str, str] = {}
 
     def _typed(self, *kinds: str) -> Ids:
         subjects, objects = self.triples.pairs(TYPE)
@@ -99,7 +100,9 @@ class Cells:
     def is_known(self, term: str) -> bool:
         if term in self.triples.ids:
             return bool(self._any_concept[self.triples.ids[term]])
-        return literal(term.removeprefix(OBO).replace("_", ":", 1)) in self._alternative_ids
+        return (
+            term.startswith(OBO) and literal(term[len(OBO) :].replace("_", ":", 1)) in self._alternative_ids
+        )
 
     @cached_property
     def _alternative_ids(self) -> set[str]:
@@ -112,13 +115,13 @@ class Cells:
         for iri in concepts:
             if not iri.startswith(STANDARD):
                 return f"where the taxonomy has <{iri}>, {self.names.show(iri)}"
-        return "and no other source holds a taxonomy. Give the ontology or thesaurus as a source too"
+        return "and no other source holds a taxonomy. Give the ontology or thesaurus too"
 
     def has_concept(self, cell: str) -> bool:
         return any(map(self.is_known, self.concepts(cell, strict=False)))
 
     def concepts(self, cell: str, strict: bool = True, level: int = 0) -> tuple[str, ...]:
-        """The terms for the concepts in a cell. One that is unknown stays as written, as an IRI or a literal."""
+        """The concepts in a cell. One that is unknown stays as written, as an IRI or a literal."""
         if not (text := cell.strip()):
             return ()
         if found := self._concept(text, strict):
@@ -127,6 +130,8 @@ class Cells:
             pieces = re.split(separator, text)
             if len(pieces) == 1 or (separator == r"\s+" and not all(map(looks_like_id, pieces))):
                 continue
+            if separator == "," and self._has_commas:
+                pieces = self._rejoined(pieces)
             terms = tuple(term for piece in pieces for term in self.concepts(piece, strict, deeper))
             # A comma may be part of a label that we do not know.
             if separator != "," or not all(map(is_literal, terms)):
@@ -136,17 +141,35 @@ class Cells:
             return self.concepts(bare, strict, len(_SEPARATORS))
         return (self._written_iri(text) or obo_iri(text) or literal(text),)
 
+    def _rejoined(self, pieces: list[str]) -> list[str]:
+        """The pieces, with those together again that make up a label with commas."""
+        joined, start = [], 0
+        while start < len(pieces):
+            ends = range(min(start + _MOST_COMMAS + 1, len(pieces)), start + 1, -1)
+            whole = (end for end in ends if self._concept(",".join(pieces[start:end]).strip(), strict=False))
+            end = next(whole, start + 1)
+            joined.append(",".join(pieces[start:end]))
+            start = end
+        return joined
+
+    @cached_property
+    def _has_commas(self) -> bool:
+        labels = self.triples.pairs(*LABELS, *OTHER_NAMES, SKOSXL + "literalForm")[1]
+        return "," in "".join(self.triples.texts(labels))
+
     def _concept(self, text: str, strict: bool) -> str | None:
         if text not in self._concepts:
-            # The usual cases need no index of labels.
+            # An id, or a list of ids, needs no index of labels.
             for iri in text, obo_iri(text) if text.partition(":")[0] not in self._starts else None:
                 if iri and self.is_known(iri):
                     return iri
-            if looks_like_id(text) and re.search(r"[|;]", text):
+            if re.match(r"[^\s:]+:[^\s|;,]+\s*[|;,]\s*[^\s:]+:\S", text):
                 return None
             among = next((tier for tier in self._tiers if self.names.matches(text, tier)), None)
+            if among is None:
+                return None
             try:
-                self._concepts[text] = None if among is None else self._one(text, among, "concept")
+                self._concepts[text] = self._one(text, among, "concept")
             except SourceError:
                 if strict:
                     raise

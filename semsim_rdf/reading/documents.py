@@ -36,6 +36,8 @@ class Document:
     content: Path | bytes
 
     def __post_init__(self) -> None:
+        # Set where reading it took more than its content, so that nothing from it is cached.
+        self.draws_on_others = False
         self._stamp = self._stamp_now()
         self.size = self._stamp[0]
 
@@ -54,7 +56,7 @@ class Document:
     @cached_property
     def digest(self) -> str:
         with self.stored() as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "Document":
@@ -108,7 +110,8 @@ class Document:
         except UnicodeDecodeError as error:
             near = error.object[max(error.start - 20, 0) : error.end + 20].decode(errors="replace")
             raise self.error(
-                f"it is not {error.encoding.upper()} text, near {near!r}. Save it as UTF-8 (in a spreadsheet: 'CSV UTF-8')"
+                f"it is not {error.encoding.upper()} text, near {near!r}. "
+                "Save it as UTF-8 (in a spreadsheet: 'CSV UTF-8')"
             ) from error
 
     @cached_property

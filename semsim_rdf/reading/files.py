@@ -41,7 +41,7 @@ _STARTS = {
     "JSON-LD": r'\{\s*["}]|\[\s*(?:\{|\]\s*\Z)',
     "Functional": r"(?:Prefix|Ontology)\s*\(",
     "Manchester": r"(?:Prefix|Ontology|Class):(?:\s|[\w.-]*:\s*<|<)",
-    "OBO": r"(?:!.*+\s*+)*+(?:(?:format-version|data-version|ontology): |\[(?:Term|Typedef|Instance)\])",
+    "OBO": r"(?:!.*+\s*+)*+(?:(?:(?:format|data)-version|ontology): |\[(?:Term|Typedef|Instance)\])",
     "Turtle": r"(?i:@?(?:prefix\s+[\w.-]*:\s*<|base\s+<))|(?:<[^>]*>|_:\S+)\s*(?:\{|(?:<[^>]*>|a\s)\s*[<\"_\[])",
 }
 _BY_SUFFIX = {
@@ -78,18 +78,8 @@ def read_document(document: Document, options: ReadingOptions, base: str | None 
         triples, notes = mend(_parse(document, syntax, base, options), base)
         return Reading(triples, notes=notes)
 
-    # A context that JSON-LD only names can change while the file does not.
-    reading = (
-        parse()
-        if syntax == "JSON-LD" and _names_a_context(document)
-        else cached(parse, [document], [syntax, base], options)
-    )
+    reading = cached(parse, [document], [syntax, base], options)
     return Reading(reading.triples, [document.name], [f"{document.name}: {note}" for note in reading.notes])
-
-
-def _names_a_context(document: Document) -> bool:
-    with document.open_text() as file:
-        return re.search(r'"@context"\s*+:\s*+[^{]', file.read()) is not None
 
 
 def _parse(document: Document, syntax: str, base: str, options: ReadingOptions) -> Triples:
@@ -142,6 +132,7 @@ def beside(document: Document, iri: str, base: str) -> Path | None:
 
 
 def _context(iri: str, document: Document, base: str, options: ReadingOptions) -> Document:
+    document.draws_on_others = True
     if path := beside(document, iri, base):
         return Document.at(path)
     if not options.allow_network:

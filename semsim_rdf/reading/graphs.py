@@ -72,9 +72,10 @@ def read_graph(graph: Any, graphs: Sequence[str] = ()) -> Triples:
 
 def read_owlready2(source: Any) -> Reading:
     """A world, or an ontology with those that it has imported."""
+    import owlready2
     import pyoxigraph
 
-    is_world = hasattr(source, "ontologies")
+    is_world = isinstance(source, owlready2.World)
     ontologies = list(
         dict.fromkeys(source.ontologies.values() if is_world else source.indirectly_imported_ontologies())
     )

@@ -14,12 +14,13 @@ import numpy as np
 from ..errors import SourceError
 from ..namespaces import DC, DCT, FOAF, OURS, OWL, PROV, STANDARD, TYPE
 from ..terms import local_name
+from ..text import counted
 from ..triples import Triples
 from .documents import Document
 from .files import RDF_SUFFIXES, beside, read_document
 from .iris import DEFAULT_BASE
 from .options import ReadingOptions
-from .result import Reading, counted
+from .result import Reading
 
 CATALOG = "catalog-v001.xml"
 MOST_DOWNLOADS = 500
@@ -202,7 +203,8 @@ def follow_imports(
     problems = "".join(f" {importer.problems[iri]}" for iri in missing if iri in importer.problems)
     network = "" if options.allow_network else "fetch it with allow_network=True (--allow-network), "
     raise SourceError(
-        f"Cannot find {listed}{problems} Scores would differ without an import. Give its file as another source, "
+        f"Cannot find {listed}{problems} Scores would differ without an import. "
+        "Give its file as another source, "
         f"put it in the same folder, map it in {CATALOG}, {network}"
         "or go on without it with ignore_missing_imports=True (--ignore-missing-imports)."
     )

@@ -5,8 +5,9 @@ from itertools import filterfalse
 from urllib.parse import quote, urljoin
 
 from ..terms import is_literal, literal, split_literal
+from ..text import counted
 from ..triples import Triples
-from .result import counted, renamed
+from .result import renamed
 
 # The top-level domain is reserved, so this can never be anyone's.
 DEFAULT_BASE = "https://semsim-rdf.invalid/"
@@ -14,6 +15,7 @@ DEFAULT_BASE = "https://semsim-rdf.invalid/"
 SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _PATH = r"(?:[A-Za-z0-9_.~!$&'()*+,;=:@/?-]++|%[0-9A-Fa-f]{2})*+"
 _PLAIN_IRI = rf"(?:https?://[A-Za-z0-9.-]++(?![^/#])|urn:){_PATH}(?:#{_PATH})?"
+_IS_PLAIN = re.compile(_PLAIN_IRI).fullmatch
 # Nearly all terms are so plainly valid that no parser need look at them.
 _PLAIN_TERM = re.compile(rf'"(?s:.*)"(?:@[a-z]{{2,3}}|\^\^{_PLAIN_IRI})?|{_PLAIN_IRI}|_:.*')
 _FORBIDDEN = re.compile(r'[\x00-\x20"<>\\^`{|}\[\]#\x7f-\x9f\ufdd0-\ufdef\ufff0-\uffff]|%(?![0-9A-Fa-f]{2})')
@@ -30,7 +32,7 @@ def resolve(reference: str, base: str) -> str:
 
 
 def is_valid(iri: str) -> bool:
-    if re.fullmatch(_PLAIN_IRI, iri):
+    if _IS_PLAIN(iri):
         return True
     import pyoxigraph
 

@@ -37,7 +37,12 @@ _TEXTS = {
     "alt_id": OBO_IN_OWL + "hasAlternativeId",
     "format-version": OBO_IN_OWL + "hasOBOFormatVersion",
 }
-_REFERENCES = {"subset": OBO_IN_OWL + "inSubset", "replaced_by": _REPLACED_BY, "instance_of": TYPE}
+_REFERENCES = {
+    "subset": OBO_IN_OWL + "inSubset",
+    "replaced_by": _REPLACED_BY,
+    "consider": OBO_IN_OWL + "consider",
+    "instance_of": TYPE,
+}
 _SYNONYMS = {
     scope.upper(): f"{OBO_IN_OWL}has{scope}Synonym" for scope in ("Exact", "Broad", "Narrow", "Related")
 }
@@ -223,7 +228,7 @@ class _Obo:
         ]
         kinds, stanzas = kind_of_line[kind_of_line >= 0], np.cumsum(kind_of_line >= 0) - 1
         order = np.argsort(tags, kind="stable")
-        rows_of: dict[str, Ids] = defaultdict(lambda: np.empty(0, np.int32))
+        rows_of: dict[str, np.ndarray] = defaultdict(lambda: np.empty(0, np.int32))
         for written, rows in zip(codes, np.split(order, np.bincount(tags).cumsum()[:-1]), strict=True):
             if tag := self._tag(written):
                 rows_of[tag] = np.concatenate([rows_of[tag], rows])

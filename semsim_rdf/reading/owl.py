@@ -1,6 +1,8 @@
 """OWL's own syntaxes: Functional, OWL/XML and Manchester."""
 
 import re
+import subprocess
+import sys
 from typing import Any
 from xml.parsers import expat
 
@@ -10,7 +12,7 @@ from ..triples import Triples
 from .axioms import ENTITIES, Axioms
 from .documents import Document
 from .iris import SCHEME, resolve, valid_iri
-from .nesting import DEEPEST, QUOTED, Nesting
+from .nesting import DEEPEST, QUOTED
 from .xml_text import Xml
 
 _BUILT_IN = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
@@ -21,13 +23,15 @@ _FUNCTIONAL_TOKEN = re.compile(
     rf"|(?P<text>{QUOTED})(?:\s*+@(?P<language>[\w-]+)|\s*+\^\^\s*+(?P<datatype><[^>]*+>|{_NAME}++))?"
     rf"|(?P<name><[^<>]*+>|{_NAME}++|\S)"
 )
-_MANCHESTER_IRI = r"<(?![\s=\d])[^<>\n]*+>"
 _MANCHESTER_TOKEN = re.compile(
-    rf"{QUOTED}|#.*|Prefix:\s*(?P<prefix>[\w.-]*):\s*(?P<start><[^<>\n]*>)|(?P<iri>{_MANCHESTER_IRI})"
+    rf"{QUOTED}|#.*|Prefix:\s*(?P<prefix>[\w.-]*):\s*(?P<start><[^<>\n]*>)|(?P<iri><(?![\s=\d])[^<>\n]*+>)"
     r"|(?P<word>[\w.-]*+:[\w.%-]*+|[\w.-]++)"
 )
-_MANCHESTER_MARKS = re.compile(rf"([(\[{{])|([)\]}}])|{QUOTED}|{_MANCHESTER_IRI}|#.*")
-_MANCHESTER_CHAIN = re.compile(rf"(?:\b(?:some|only|not|Annotations:)\s+(?:[^\s,\"]++\s+)??){{{DEEPEST}}}")
+_MANCHESTER_TO_FUNCTIONAL = """
+import sys, pyhornedowl
+ontology = pyhornedowl.open_ontology_from_string(sys.stdin.buffer.read().decode(), "omn")
+sys.stdout.buffer.write(ontology.save_to_string("ofn").encode())
+"""
 
 
 class _Structure:
@@ -163,12 +167,14 @@ def read_owl_xml(xml: Xml, base: str) -> Triples:
                 term = "_:n" + attributes.get("nodeID", "").removeprefix("_:")
             case ["Prefix", *_]:
                 structure.open.pop()
-                return None
+                return
             case ["Import"]:
                 structure.open[-1].append(iri("".join(text).strip()))
-                return structure.end()
+                structure.end()
+                return
             case _:
-                return structure.end()
+                structure.end()
+                return
         structure.open.pop()
         structure.open[-1].append(term)
 
@@ -187,13 +193,8 @@ def read_owl_xml(xml: Xml, base: str) -> Triples:
 
 def read_manchester(document: Document, base: str) -> Triples:
     """py-horned-owl turns it into Functional syntax, once it is spelt as strictly as that parser wants."""
-    import pyhornedowl
-
     with document.open_text(newline="") as file:
         text = file.read()
-    Nesting(document, _MANCHESTER_MARKS).check(text)
-    if _MANCHESTER_CHAIN.search(text):
-        raise document.error(f"it is nested more than {DEEPEST} deep")
     declared: dict[str, str] = {}
     implied = _BUILT_IN | {"": base.partition("#")[0] + "#"}
 
@@ -209,14 +210,15 @@ def read_manchester(document: Document, base: str) -> Triples:
         return "and" if token[0] == "that" else token[0]
 
     text = _MANCHESTER_TOKEN.sub(strict, text)
-    try:
-        ontology = pyhornedowl.open_ontology_from_string(
-            f"Prefix: : <{(implied | declared)['']}> {text}", "omn"
-        )
-        functional = ontology.save_to_string("ofn")
-    except ValueError as error:
-        raise _manchester_error(document, text, str(error)) from error
-    triples = _functional(document, functional, base, has_lines=False)
+    # That parser recurses in ways that cannot be told from the text, so it gets a process of its own to crash.
+    run = subprocess.run(
+        [sys.executable, "-P", "-c", _MANCHESTER_TO_FUNCTIONAL],
+        input=f"Prefix: : <{(implied | declared)['']}> {text}".encode(),
+        capture_output=True,
+    )
+    if run.returncode:
+        raise _manchester_error(document, text, run.stderr.decode(errors="replace"))
+    triples = _functional(document, run.stdout.decode(), base, has_lines=False)
     triples.prefixes = list(declared.items())
     return triples
 
@@ -226,5 +228,6 @@ def _manchester_error(document: Document, text: str, report: str) -> Exception:
         line = int(place[1])
         written = text.split("\n", line)[line - 1].strip()[:120]
         return document.error(f"this is not Manchester syntax, or the file is truncated: {written!r}", line)
-    reason = re.search(r'"([^"]+)"', report)
-    return document.error(reason[1] if reason else report[:200])
+    if "Traceback" not in report:
+        return document.error("it is nested too deeply, or too large, for the Manchester parser")
+    return document.error(report.strip().rpartition("\n")[2][:200])

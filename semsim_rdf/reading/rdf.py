@@ -1,6 +1,7 @@
 """The syntaxes that pyoxigraph parses: RDF/XML, JSON-LD, Turtle, TriG, N-Triples and N-Quads."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -16,10 +17,13 @@ from .iris import resolve
 from .nesting import DEEPEST, QUOTED, Nesting
 from .xml_text import Xml
 
+DEEPEST_XML = 10_000
+_SLICE = 1 << 16
 _MOST_CONTEXTS = 50
 _TRIPLE_TERM_MARKS = re.compile(rf"(<<\()|(\)>>)|<[^<>\s]*+>|{QUOTED}|#.*")
 _JSON_MARKS = re.compile(rf"([\[{{])|([\]}}])|{QUOTED}")
 _XML_END = re.compile(r"</(?:\w+:)?RDF\s*>\s*(?:<!--(?:(?!-->).)*-->\s*)*\Z", re.DOTALL)
+_XML_TRIPLE = re.compile("Triple[\"']")
 _POSITION = re.compile(r"^Parser error (?:at|between) .*?: ")
 
 
@@ -52,7 +56,7 @@ def read_turtle(document: Document, base: str) -> Triples:
                     nesting.check(chunk)
                 yield chunk
 
-    errors = []
+    errors: list[SyntaxError] = []
     for syntax in RdfFormat.N_QUADS, RdfFormat.TRIG:
         try:
             return _parse(chunks(), syntax, base)
@@ -63,15 +67,8 @@ def read_turtle(document: Document, base: str) -> Triples:
 
 
 def read_rdf_xml(xml: Xml, base: str) -> Triples:
-    def chunks() -> Iterator[str]:
-        triple_terms = 0
-        for chunk in xml.chunks():
-            if triple_terms <= DEEPEST < (triple_terms := triple_terms + chunk.count("Triple")):
-                _check(xml, DEEPEST)
-            yield chunk
-
     try:
-        triples = _parse(chunks(), RdfFormat.RDF_XML, base)
+        triples = _parse(_not_too_deep(xml), RdfFormat.RDF_XML, base)
     except SyntaxError as error:
         _check(xml)
         raise xml.document.error(_cause(error), _failing_line(xml, base)) from error
@@ -81,14 +78,31 @@ def read_rdf_xml(xml: Xml, base: str) -> Triples:
     return triples
 
 
-def _check(xml: Xml, deepest: int | None = None) -> None:
+def _not_too_deep(xml: Xml) -> Iterator[str]:
+    """The parser's time grows with the square of the depth, and triple terms make it recurse.
+
+    Counting marks tells cheaply which files need their depth measured.
+    """
+    depth, triple_terms, proven = 0, 0, math.inf
+    for chunk in xml.chunks():
+        for start in range(0, len(chunk), _SLICE):
+            text = chunk[start : start + _SLICE]
+            depth += text.count("<") - 2 * text.count("</") - text.count("/>") - text.count("<!")
+            triple_terms += len(_XML_TRIPLE.findall(text))
+            deepest = DEEPEST if triple_terms > DEEPEST else DEEPEST_XML if depth > DEEPEST_XML else math.inf
+            if deepest < proven:
+                _check(xml, proven := deepest)
+            yield text
+
+
+def _check(xml: Xml, deepest: float = 0) -> None:
     parser, depth = expat.ParserCreate(), 0
 
     def step(name: str, attributes: Any = None) -> None:
         nonlocal depth
         depth += -1 if attributes is None else 1
         if deepest and depth > deepest:
-            raise xml.document.error(f"it is nested more than {deepest} deep", parser.CurrentLineNumber)
+            raise xml.document.error(f"it is nested more than {deepest:,} deep", parser.CurrentLineNumber)
 
     if deepest:
         parser.StartElementHandler = parser.EndElementHandler = step

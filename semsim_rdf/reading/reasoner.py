@@ -12,15 +12,16 @@ import numpy as np
 from ..convert import nquads
 from ..errors import SemsimError, SourceError
 from ..namespaces import OWL, RDFS, TYPE
+from ..text import counted
 from ..triples import Triples
-from .result import Reading, counted, only_rows
+from .result import Reading, only_rows
 
 _INFERENCE = re.compile(r"^(SubClassOf|EquivalentClasses|Type)\( <(.*)> \)\s*$", re.MULTILINE)
 _PREDICATES = {"SubClassOf": RDFS + "subClassOf", "EquivalentClasses": OWL + "equivalentClass", "Type": TYPE}
 
 
 def infer(triples: Triples) -> Reading:
-    """The subclasses, equivalences and types that follow. An unsatisfiable class is equivalent to owl:Nothing."""
+    """The subclasses, equivalences and types that follow. What is unsatisfiable equals owl:Nothing."""
     rows = []
     for relation, listed in _INFERENCE.findall(_classify(triples)):
         iris = listed.split("> <")
@@ -70,7 +71,8 @@ def _classify(triples: Triples) -> str:
         )
     if "Inconsistent" in run.stderr:
         raise SourceError(
-            "The ontology is inconsistent, so a reasoner can tell nothing from it. Mend it, or leave out reasoning."
+            "The ontology is inconsistent, so a reasoner can tell nothing from it. "
+            "Mend it, or leave out reasoning."
         )
     if run.returncode or "It all went pear-shaped" in run.stderr:
         raise SourceError(

@@ -20,10 +20,6 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 class Builder:
     """Collects triples, one by one or as columns of ids."""
 

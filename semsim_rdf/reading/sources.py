@@ -122,6 +122,7 @@ def _read_object(source: Any, choice: GraphChoice, options: ReadingOptions) -> R
         return read_owlready2(source)
     several = " Give several sources as separate arguments." * isinstance(source, list | tuple | set)
     raise SourceError(
-        f"Cannot read a source of type {type(source).__name__}. A source is a path, an endpoint's URL, an rdflib "
-        f"Graph or Dataset, a pyoxigraph Store, an owlready2 Ontology or World, or a mapping of annotations.{several}"
+        f"Cannot read a source of type {type(source).__name__}. A source is a path, an endpoint's URL, "
+        "an rdflib Graph or Dataset, a pyoxigraph Store, an owlready2 Ontology or World, "
+        f"or a mapping of annotations.{several}"
     )

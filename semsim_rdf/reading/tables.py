@@ -19,7 +19,7 @@ LONGEST_LINE = 1 << 20
 _SEPARATORS = "\t,;|"
 _SAMPLED_ROWS = 200
 _CHUNK = 1 << 17
-_COMMENT = re.compile(r"[#!](\s|[#!]|$)")
+_COMMENT = re.compile(r"!|#(\s|#|$|[\w-]+: )")
 
 
 @dataclass
@@ -101,7 +101,8 @@ def read_table(
             rows.append(found := row(line, cells, places))
             if has_header and any(cells[len(first) :]):
                 raise found.error(
-                    f"the row has more cells than the header. Put a cell that holds {sheet.separator!r} in quotes."
+                    f"the row has more cells than the header. "
+                    f"Put a cell that holds {sheet.separator!r} in quotes."
                 )
             for column in required:
                 if not found[column]:
@@ -153,7 +154,7 @@ class Sheet:
             line = reader.line_num + 1
         rows = rows[:_SAMPLED_ROWS]
         wide = [place for place, (_, cells) in enumerate(rows) if sum(map(bool, cells)) >= narrowest]
-        plain = [place for place in wide if not rows[place][1][0].startswith(("# ", "!"))]
+        plain = [place for place in wide if not is_comment(rows[place][1][0]) or rows[place][1][0] == "#"]
         if not plain:
             return (), separator, []
         hits = {
@@ -167,7 +168,7 @@ class Sheet:
         widths = Counter(len(cells) for _, cells in rows)
         split = 1 - widths[1] / len(rows)
         even = max(widths.values()) / len(rows)
-        # Where two separators fit, the one that comes first ends the first cell, and the other lies in a cell.
+        # Of two separators that fit, the earlier ends the first cell, and the other lies within a cell.
         fit = hits.get(start, 0), round(split, 1), separator == "\t", -len(rows[0][1][0]), even
         return fit, separator, rows
 

@@ -1,4 +1,4 @@
-"""XML in any encoding, as plain text with its entities put in: what the parsers behind can be trusted with."""
+"""XML in any encoding, as text with its entities put in, which is what our XML parsers can take."""
 
 import io
 import re
@@ -100,6 +100,9 @@ class Xml:
         yield from chunks
 
     def _with_entities(self, chunks: Iterator[str]) -> Iterator[str]:
+        self._allowance, rest = _FREE_GROWTH, ""
+        open_section = ""
+
         def put_in(match: re.Match[str]) -> str:
             nonlocal open_section
             if match[1]:
@@ -108,7 +111,6 @@ class Xml:
                 open_section = "<!--" if match[0].startswith("<!--") else "<![CDATA["
             return match[0]
 
-        self._allowance, open_section, rest = _FREE_GROWTH, "", ""
         for chunk in chunks:
             self._allowance += MOST_GROWTH * len(chunk)
             # No reference or mark is cut in two where the text is cut after a `>`.
@@ -128,7 +130,7 @@ class Xml:
             declared = self._entities[name]
             if declared is None:
                 raise self.document.error(
-                    f"it uses the external entity &{name};, and those are never read. Put its text in the file"
+                    f"it uses the external entity &{name};, which is never read. Put its text in the file"
                 )
             if depth > _MOST_NESTED_ENTITIES:
                 raise self.document.error(
