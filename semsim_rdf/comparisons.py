@@ -31,11 +31,15 @@ class ConceptScores(NamedTuple):
     hierarchy: Hierarchy
     formula: concepts.ConceptFormula
 
-    def through(self, lengths: Array, depths: Array) -> Array:
-        """What a path measure gives for common ancestors of these depths, on paths of these lengths."""
-        scores = np.empty(len(lengths))
-        concepts.path_scores(self.formula, lengths, depths, scores)
-        return scores
+    def best_ancestors(self, one: int, other: int) -> set[int]:
+        """The common ancestors that the score can rest on."""
+        up_one, up_other = self.hierarchy.ancestors(one), self.hierarchy.ancestors(other)
+        common = np.array(list(up_one.keys() & up_other.keys()))
+        merits = self.formula[2][common]
+        if self.formula[0] >= concepts.FIRST_PATH_FORMULA:
+            lengths = np.array([up_one[node] + up_other[node] for node in common.tolist()])
+            concepts.path_scores(self.formula, lengths, self.hierarchy.depths[common], merits)
+        return set(common[merits == merits.max()].tolist())
 
     def table(self, rows: Sets, lanes: Array) -> tuple[Array, Array]:
         """The scores of the lanes against the items of `rows`, and the row of each such item."""

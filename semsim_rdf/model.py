@@ -20,6 +20,12 @@ from .terms import as_text
 
 if TYPE_CHECKING:
     import pyoxigraph
+    from matplotlib.figure import Figure
+
+    from .analysis.cohesion import Cohesion
+    from .analysis.evaluate import Agreement
+    from .analysis.explain import Explanation
+    from .validation import Validation
 
 # A `str` (IRI, CURIE or label), an rdflib `URIRef`, a pyoxigraph `NamedNode` or an owlready2 entity.
 Term = Any
@@ -49,7 +55,7 @@ def attach(graph: Graph, model: "Model | None") -> None:
     """Make the SPARQL functions use the model when this graph is queried. None makes them read the graph again."""
     from .sparql.graphs import attach_scorers
 
-    attach_scorers(graph, model and model.scorers)
+    attach_scorers(graph, None if model is None else model.scorers)
 
 
 class Model:
@@ -96,9 +102,7 @@ class Model:
     def lcs(self, a: Term, b: Term, **options: Any) -> URIRef:
         """The common ancestor that the score of two concepts rests on."""
         scorer = self._concept_scorer(options)
-        return URIRef(
-            self.knowledge.taxonomy.iris[scorer.common_ancestor(scorer.concept(a), scorer.concept(b))]
-        )
+        return URIRef(scorer.lcs(int(scorer.operand(a)[0]), int(scorer.operand(b)[0])))
 
     def consim(self, a: Term, b: Term, **options: Any) -> float:
         """Lin's similarity of two concepts."""
@@ -136,6 +140,50 @@ class Model:
     ) -> Iterator[tuple[URIRef, list[Hit]]]:
         """Each resource with its k best, as they are found. `scheduler` is a Dask address or `Client`."""
         return self.searcher(**options).neighbors(k, among, min_score, scheduler)
+
+    def explain(self, x: Item, y: Item, **options: Any) -> "Explanation":
+        """Why: the matched pairs with their common ancestors and shares; or shared and distinct features."""
+        from .analysis.explain import explain
+
+        return explain(self.scorer(**options), x, y)
+
+    def cohesion(
+        self,
+        group: Iterable[Item],
+        samples: int = 100_000,
+        seed: int = 0,
+        *,
+        population: Any = None,
+        **options: Any,
+    ) -> "Cohesion":
+        """Test a group against random ones from `population`: a class or a list, by default the annotated resources."""
+        from .analysis.cohesion import cohesions
+
+        return next(cohesions(self.scorer(**options), [group], population, samples, seed))
+
+    def evaluate(
+        self, ratings: Iterable[Sequence[Any]], *, by: str = "spearman", **options: Any
+    ) -> "list[Agreement]":
+        """Rank configurations by their correlation with rows of (a, b, rating). Given options stay fixed."""
+        from .analysis.evaluate import evaluate
+
+        return evaluate(self.scorers, ratings, by, options)
+
+    def heat_map(
+        self, rows: Iterable[Term] | None = None, cols: Iterable[Term] | None = None, **options: Any
+    ) -> "Figure":
+        """`matrix` as a picture, with like rows together. Needs the extra `plot`."""
+        from .analysis.pictures import heat_map
+
+        scorer = self.scorer(**options)
+        left = scorer.everything() if rows is None else scorer.listed(rows)
+        return heat_map(scorer, left, left if cols is None else scorer.listed(cols))
+
+    def validate(self) -> "Validation":
+        """Check the sources with the SHACL shapes."""
+        from .validation import validate
+
+        return validate(self.knowledge)
 
     def weights_graph(self) -> Graph:
         """The weights of every method that applies, computed afresh, in the stored form."""

@@ -43,6 +43,12 @@ class Settings(NamedTuple):
         """The measure for two concepts that the scores rest on, if any."""
         return self.measure if self.row.compares == "concepts" else self.concept_measure or self.row.inner
 
+    @property
+    def uses_ic(self) -> bool:
+        """Whether the weighting matters."""
+        by_inner = self.inner is not None and not MEASURES[self.inner].on_paths
+        return by_inner or self.measure in ("wnsim", "simgic", "feature-semsim")
+
     def changes(self) -> dict[str, Any]:
         """The options, beside the measure, that are not at their defaults."""
         defaults = Settings(self.measure)

@@ -75,7 +75,7 @@ def with_declarations(rows: Iterator[Row]) -> Iterator[Row]:
 def write_weights(
     taxonomy: Taxonomy, weighting: str, weights: Weights, corpus: Corpus | None
 ) -> Iterator[Row]:
-    node = f"{SEMSIM_NODES}weighting/{weighting}"
+    node = _node(weighting)
     yield node, TYPE, SEMSIM + "Weighting"
     yield node, SEMSIM + "method", literal(weighting)
     yield node, SEMSIM + "formatVersion", integer(FORMAT_VERSION)
@@ -99,6 +99,10 @@ def has_weights(names: Names, weighting: str) -> bool:
     return bool(names.triples.used_as_predicate[names.triples.find(*_properties(weighting))].any())
 
 
+def _node(weighting: str) -> str:
+    return f"{SEMSIM_NODES}weighting/{weighting}"
+
+
 def _properties(weighting: str) -> tuple[str, str]:
     return f"{SEMSIM}weight{weighting.upper()}", f"{SEMSIM}ic{weighting.upper()}"
 
@@ -106,6 +110,7 @@ def _properties(weighting: str) -> tuple[str, str]:
 class WeightsReader:
     def __init__(self, names: Names, taxonomy: Taxonomy, weighting: str) -> None:
         self.names, self.triples, self.taxonomy, self.weighting = names, names.triples, taxonomy, weighting
+        self.node = _node(weighting)
 
     def read(self) -> StoredWeights:
         for version in self._recorded("formatVersion"):

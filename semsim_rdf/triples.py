@@ -93,7 +93,7 @@ class Triples:
         """The ids of those of the terms that occur."""
         return np.array([self.ids[term] for term in terms if term in self.ids], np.int32)
 
-    def mask(self, *id_arrays: Ids) -> Mask:
+    def mask(self, *id_arrays: NDArray[np.integer]) -> Mask:
         """For each term, whether it is in any of the arrays."""
         marked = np.zeros(len(self.terms), bool)
         for ids in id_arrays:
@@ -106,7 +106,7 @@ class Triples:
         rows = np.concatenate([np.empty(0, int), *(np.flatnonzero(self.predicates == p) for p in wanted)])
         return self.subjects[rows], self.objects[rows]
 
-    def texts(self, ids: Ids) -> list[str]:
+    def texts(self, ids: NDArray[np.integer]) -> list[str]:
         return list(map(self.terms.__getitem__, ids.tolist()))
 
     def where(self, rows: Mask) -> "Triples":

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..version import VERSION
-from . import info, query, scoring
+from . import analysis, info, query, scoring, serve, validate
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -19,6 +19,11 @@ for command in (
     scoring.neighbors,
     scoring.score,
     scoring.matrix,
+    analysis.explain,
+    analysis.cohesion,
+    analysis.evaluate,
+    validate.validate,
+    serve.serve,
 ):
     app.command()(command)
 

@@ -32,25 +32,27 @@ MinScore = Annotated[float, Option(metavar="SCORE", help="Leave out lower scores
 def verb(function: Callable[..., None]) -> Callable[..., None]:
     """Spread each dataclass parameter into options, and turn a user's mistake into exit code 2."""
     parameters = inspect.signature(function).parameters
-    groups = {name: it.annotation for name, it in parameters.items() if is_dataclass(it.annotation)}
+    groups: dict[str, Any] = {
+        name: it.annotation for name, it in parameters.items() if is_dataclass(it.annotation)
+    }
 
     @wraps(function)
     def run(**given: Any) -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("always", SemsimWarning)
-            warnings.showwarning = lambda message, *_: say(f"Warning: {message}")  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: say(f"Warning: {message}")
             try:
                 made = {
                     name: group(**{it.name: given.pop(it.name) for it in fields(group)})
                     for name, group in groups.items()
-                }  # type: ignore[operator]
+                }
                 function(**given, **made)
             except SemsimError as error:
                 say(f"Error: {error}")
                 raise typer.Exit(2) from None
 
     spread = [it for name, it in parameters.items() if name not in groups]
-    spread += [it for group in groups.values() for it in inspect.signature(group).parameters.values()]  # type: ignore[arg-type]
+    spread += [it for group in groups.values() for it in inspect.signature(group).parameters.values()]
     run.__signature__ = inspect.Signature([it.replace(kind=it.KEYWORD_ONLY) for it in spread])  # type: ignore[attr-defined]
     run.__annotations__ = {it.name: it.annotation for it in spread}
     return run

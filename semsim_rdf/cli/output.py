@@ -7,22 +7,21 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
-from numbers import Number
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Annotated, Any, TypeVar
 
 from typer import Option
 
-from ..errors import not_one_of
+from ..errors import OptionError, not_one_of
 from ..paths import replacing
+from ..tables import table_lines
 from ..text import one_line, spreadsheet_safe
 
 Step = TypeVar("Step")
 FORMATS = ("table", "csv", "tsv", "json")
-# Columns are as wide as this many first cells need, so that a long table can stream.
-_MEASURED_CELLS = 100_000
+_PICTURES = ("png", "svg", "pdf")
 
 
 def say(message: str) -> None:
@@ -83,12 +82,22 @@ class Output:
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
         """Standard output, or a file that replaces the old one only when it is whole."""
+        if self.wants_picture:
+            raise OptionError("Only matrix, explain and cohesion draw pictures.")
         if self.output is None:
             yield sys.stdout
             sys.stdout.flush()
         else:
             with replacing(self.output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
                 yield file
+
+    @property
+    def wants_picture(self) -> bool:
+        return self.suffix in _PICTURES
+
+    def write_picture(self, figure: Any) -> None:
+        with replacing(str(self.output)) as draft:
+            figure.savefig(draft, dpi=150)
 
     def write_json(self, value: Any) -> None:
         with self.open() as file:
@@ -114,32 +123,6 @@ class Output:
             self._writer.writerow([spreadsheet_safe(it) if isinstance(it, str) else it for it in cells])[:-2]
             + "\n"
         )
-
-
-def table_lines(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-    """Aligned text. Nothing is cut or folded, so that an IRI can be copied."""
-    from rich.cells import cell_len
-
-    rows = iter(rows)
-    first = list(islice(rows, 1 + _MEASURED_CELLS // max(1, len(columns))))
-    by_column = list(zip(columns, *first, strict=True))
-    widths = [max(cell_len(_shown(cell)) for cell in cells) for cells in by_column]
-    numeric = [any(isinstance(cell, Number) for cell in cells) for cells in by_column]
-    for row in chain([columns, ["-" * width for width in widths]], first, rows):
-        texts = [
-            (text, " " * (width - cell_len(text)))
-            for text, width in zip(map(_shown, row), widths, strict=True)
-        ]
-        cells = [
-            gap + text if right else text + gap for (text, gap), right in zip(texts, numeric, strict=True)
-        ]
-        yield "  ".join(cells).rstrip() + "\n"
-
-
-def _shown(cell: Any) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.1e}" if 0 < abs(cell) < 0.00005 else f"{cell:.4f}"
-    return "" if cell is None else one_line(str(cell))
 
 
 def _finite(cell: Any) -> Any:

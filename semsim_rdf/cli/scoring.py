@@ -1,6 +1,6 @@
 """The verbs that score: `similar`, `neighbors`, `score` and `matrix`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -149,7 +149,6 @@ def matrix(
     among: Among = None,
 ) -> None:
     """Score all against all. `-o FILE.png` draws a clustered heat map, and `-o FILE.npy` saves a NumPy array."""
-    from ..analysis import pictures
     from .matrices import write_matrix
 
     model = sources.load()
@@ -157,14 +156,16 @@ def matrix(
     announce(model, scorer)
     left = scorer.candidates(class_or_list(among)) if rows is None else scorer.listed(_listed(scorer, rows))
     right = left if cols is None else scorer.listed(_listed(scorer, cols))
-    if output.output and output.suffix in pictures.SUFFIXES:
-        pictures.save(pictures.heat_map(scorer, left, right), output.output)
+    if output.wants_picture:
+        from ..analysis.pictures import heat_map
+
+        output.write_picture(heat_map(scorer, left, right))
     else:
         write_matrix(scorer, left, right, output)
 
 
 def read_terms(
-    scorer: "Scorer", path: Path, columns: dict[str, Sequence[str]], terms: Sequence[str] = ()
+    scorer: "Scorer", path: Path, columns: Mapping[str, Sequence[str]], terms: Sequence[str] = ()
 ) -> "list[Row]":
     """A table in which the columns `terms`, or else all, hold terms. That tells a first row from a header."""
     from ..reading.tables import read_table

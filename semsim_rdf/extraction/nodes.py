@@ -72,7 +72,7 @@ class Nodes:
 
     def with_sub_properties(self, *predicates: str) -> list[str]:
         found = self.edges(RDFS + "subPropertyOf").reversed().spread(self.only(*predicates))
-        return self.data.texts(np.flatnonzero(found).astype(np.int32))
+        return self.data.texts(np.flatnonzero(found))
 
     def of_type(self, *classes: str) -> Mask:
         """The members of the classes and of their subclasses."""

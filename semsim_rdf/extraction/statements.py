@@ -60,7 +60,8 @@ class Statements:
         blank = data.blank.tolist()
         for owner in set(data.subjects[entries].tolist()):
             # Only the shortest ways to a blank node are taken, so that cycles end.
-            front, seen = pointed_at[owner], set()
+            front = pointed_at[owner]
+            seen: set[int] = set()
             while front:
                 seen.update(node for _, node in front)
                 reached = {

@@ -143,8 +143,11 @@ class Structure:
         rows &= (self.statements.paths < len(all_kinds)) | self.nodes.possible_concepts[
             self.statements.values
         ]
-        used = np.flatnonzero(all_kinds & self.data.used_as_predicate) if rows.any() else np.empty(0, int)
-        return self.in_order(used)[0], rows
+        paths = np.zeros(len(all_kinds) + len(self.statements.longer), bool)
+        paths[self.statements.paths[rows]] = True
+        for (before, last), path in reversed(self.statements.longer.items()):
+            paths[[before, last]] |= paths[path]
+        return self.in_order(np.flatnonzero(all_kinds & paths[: len(all_kinds)]))[0], rows
 
     def _content_classes(self) -> Mask:
         """The classes that are concepts, and not the schema of the data."""

@@ -156,7 +156,7 @@ def _combine(
     row_of: Array,
     queries: SetArrays,
     targets: SetArrays,
-    first_target: int,
+    first_target: int | np.int64,
     leaders: Array,
     bests: tuple[Array, Array, Array],
     scratch: tuple[Array, Array, Array],
@@ -216,7 +216,7 @@ def combine(
     row_of: Array,
     queries: SetArrays,
     targets: SetArrays,
-    first_target: int,
+    first_target: int | np.int64,
     leaders: Array,
     out: Array,
 ) -> None:

@@ -9,7 +9,7 @@ from .sets import SetScorer
 
 __all__ = ["Candidates", "ConceptScorer", "Hit", "InstanceScorer", "Scorer", "Scorers", "SetScorer"]
 
-_KINDS = {"concepts": ConceptScorer, "sets": SetScorer, "instances": InstanceScorer}
+_KINDS: dict[str, type[Scorer]] = {"concepts": ConceptScorer, "sets": SetScorer, "instances": InstanceScorer}
 _MOST_KEPT = 64
 
 

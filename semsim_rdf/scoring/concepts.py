@@ -27,6 +27,14 @@ class OnTaxonomy(Scorer):
     def concept_scores(self) -> ConceptScores:
         return formula_of(self.settings.inner or "consim")(self.ground)
 
+    def common_ancestor(self, one: int, other: int) -> int:
+        """The `lcs` of two concepts: that of highest IC, or for a path measure the one that gives its score."""
+        return (
+            one
+            if one == other
+            else self.knowledge.taxonomy.most_specific(self.concept_scores.best_ancestors(one, other))
+        )
+
     @cached_property
     def singletons(self) -> Array:
         """Row n is the set of concept n alone."""
@@ -96,17 +104,19 @@ class ConceptScorer(OnTaxonomy):
             )
         return float(weights[concept])
 
-    def common_ancestor(self, one: int, other: int) -> int:
-        """The `lcs` of two concepts: that of highest IC, or for a path measure the one that gives its score."""
-        taxonomy = self.knowledge.taxonomy
-        up_one, up_other = taxonomy.hierarchy.ancestors(one), taxonomy.hierarchy.ancestors(other)
-        common = np.array(list(up_one.keys() & up_other.keys()))
-        if self.settings.row.on_paths:
-            lengths = np.array([up_one[node] + up_other[node] for node in common.tolist()])
-            merits = self.concept_scores.through(lengths, taxonomy.hierarchy.depths[common])
-        else:
-            merits = self.ic()[common]
-        return one if one == other else taxonomy.most_specific(set(common[merits == merits.max()].tolist()))
+    def iri(self, operand: int) -> str:
+        return (
+            self.knowledge.taxonomy.iris[operand] if operand >= 0 else self.knowledge.triples.terms[~operand]
+        )
+
+    def lcs(self, one: int, other: int) -> str:
+        if one == other:
+            return self.iri(one)
+        if one >= 0 and other >= 0:
+            return self.iri(self.common_ancestor(one, other))
+        leaves = self._as_leaves(Sets.singletons(np.array([one, other]))).items.tolist()
+        classes = self.knowledge.classes.taxonomy
+        return classes.iris[classes.most_specific(self._on_instances.best_ancestors(*leaves))]
 
     @cached_property
     def _concepts(self) -> Candidates:

@@ -131,7 +131,7 @@ class Scorer(ABC):
     def _members(self, name: str) -> list[str]:
         members = self.knowledge.members(name) & self.nameable()[-1]
         members &= self.knowledge.structure.is_concept == (self.settings.row.compares == "concepts")
-        return self.knowledge.triples.texts(np.flatnonzero(members).astype(np.int32))
+        return self.knowledge.triples.texts(np.flatnonzero(members))
 
     def score(self, one: Array, other: Array) -> float:
         return self.compute(Pairs(Sets.of((one,)), Sets.of((other,)), _ONE_PAIR)).item()

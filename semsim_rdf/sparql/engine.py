@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 from urllib.parse import urljoin
 
@@ -15,10 +16,13 @@ from ..convert import to_store
 from ..errors import OptionError, SemsimError
 from ..knowledge import Knowledge
 from ..namespaces import SEMSIM
+from ..reading.nesting import DEEPEST
 from ..scoring import Scorers
+from .federation import refuse_service
 from .functions import check_call
 from .oxigraph import Functions
 
+_NESTING = dict.fromkeys("({[", 1) | dict.fromkeys(")}]", -1)
 _PREFIX = re.compile(r"([A-Za-z]([\w.-]*[\w-])?)?")
 # Enough of SPARQL's tokens to tell a keyword from the inside of a string, an IRI or a comment.
 _TOKEN = re.compile(
@@ -28,13 +32,13 @@ _TOKEN = re.compile(
 
 
 class Engine:
-    def __init__(self, scorers: Scorers) -> None:
-        self.scorers = scorers
+    def __init__(self, scorers: Scorers, *, runs_service: bool = True) -> None:
+        self.scorers, self._runs_service = scorers, runs_service
         self.store = to_store(scorers.knowledge.triples)
         self.prefixes = {
             prefix: start
             for prefix, start in reversed(scorers.knowledge.names.prefixes)
-            if _PREFIX.fullmatch(prefix) and _is_iri(start)
+            if _PREFIX.fullmatch(prefix) and is_iri(start)
         }
         self._narrowed = lru_cache(4)(self._narrow)
 
@@ -51,10 +55,12 @@ class Engine:
         Graphs that are given take the place of the query's FROM and FROM NAMED. With neither, the default
         graph is the union of all.
         """
+        if _is_too_deep(text):
+            raise SemsimError(f"{name} is nested more than {DEEPEST} deep.")
         dataset: dict[str, Any] = {}
         graphs = frozenset((*default_graphs, *named_graphs))
         if graphs:
-            if not all(map(_is_iri, graphs)):
+            if not all(map(is_iri, graphs)):
                 raise OptionError("A graph's name must be an IRI.")
             dataset = {
                 "default_graph": list(map(NamedNode, default_graphs)),
@@ -64,6 +70,8 @@ class Engine:
             dataset = {"use_default_graph_as_union": self.scorers.knowledge.triples.graphs is not None}
         functions = Functions(lambda: self._narrowed(graphs) if graphs else self.scorers, warns=False)
         try:
+            if not self._runs_service:
+                refuse_service(text, self.prefixes)
             yield self.store.query(text, prefixes=self.prefixes, custom_functions=functions.table, **dataset)
         except SyntaxError as error:
             raise SemsimError(f"{name} is not a SPARQL query: {_shortened(str(error))}") from None
@@ -102,7 +110,15 @@ class Engine:
         return Scorers(Knowledge(replace(knowledge.reading, triples=triples.where(rows)), knowledge.options))
 
 
-def _is_iri(text: str) -> bool:
+def _is_too_deep(text: str) -> bool:
+    """Oxigraph's parser recurses, and a full stack would end the process."""
+    if sum(map(text.count, "({[")) <= DEEPEST:
+        return False
+    steps = (_NESTING.get(token[0], 0) for token in _TOKEN.finditer(text))
+    return any(depth > DEEPEST for depth in accumulate(steps))
+
+
+def is_iri(text: str) -> bool:
     try:
         NamedNode(text)
     except ValueError:

@@ -4,15 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
-
-import numpy as np
+from itertools import chain
 
 from ..errors import OptionError, SourceError, TermError, not_one_of, warn
 from ..kernels.compiling import Array
 from ..measures import MEASURES
 from ..namespaces import SEMSIM
 from ..scoring import ConceptScorer, Scorer, Scorers
-from ..sets import Sets, distinct
+from ..sets import Sets
 from ..settings import Settings, settings_from_strings
 from ..terms import is_blank, is_literal, literal, split_literal
 
@@ -94,15 +93,18 @@ class Session:
         if iri in MEASURE_OF:
             return terms
         assert isinstance(scorer, ConceptScorer)
-        iris = scorer.knowledge.taxonomy.iris
         formulas: dict[str, Call] = {
             "weight": scorer.weight,
             "ic": lambda concept: float(scorer.ic()[concept]),
-            "lcs": lambda one, other: iris[scorer.common_ancestor(one, other)],
+            "lcs": scorer.lcs,
         }
 
         def on_concepts(*given: str) -> Value:
-            concepts = [int(it[0]) for it in map(terms.operand, given) if it is not None and it[0] >= 0]
+            concepts = [
+                int(it[0])
+                for it in map(terms.operand, given)
+                if it is not None and (it[0] >= 0 or name == "lcs")
+            ]
             return formulas[name](*concepts) if len(concepts) == len(given) else None
 
         return on_concepts
@@ -146,7 +148,9 @@ class Measuring:
 
     def operand(self, term: str) -> Array | None:
         if term not in self._operands:
-            self._operands[term] = self._new_operand(term)
+            self._operands[term] = self.find(term)
+            if self._operands[term] is None:
+                self._session.unknown(lambda: self._why_unknown(term))
         return self._operands[term]
 
     def _count_use(self, side: int, term: str, operand: Array) -> None:
@@ -162,7 +166,7 @@ class Measuring:
             one = Sets.of((operand,))
             backwards = side == 1 and not self.scorer.settings.row.symmetric
             scores = self.scorer.matrix(everything, one) if backwards else self.scorer.matrix(one, everything)
-            rows[term] = memoryview(scores.ravel())
+            rows[term] = scores.ravel().data
 
     @cached_property
     def _everything(self) -> Sets | None:
@@ -171,41 +175,34 @@ class Measuring:
         except SourceError:
             return None
 
-    def _new_operand(self, term: str) -> Array | None:
+    def find(self, term: str) -> Array | None:
+        """The operand of an IRI, or of a literal that names one thing or lists concepts. It does not warn."""
         scorer = self.scorer
         if not is_literal(term):
-            found = scorer.find(term)
-            if found is None:
-                self._session.unknown(lambda: self._why_unknown(term))
-            return found
+            return scorer.find(term)
         text = split_literal(term).text.strip()
-        index, names = scorer.knowledge.structure.concepts.taxonomy.index, scorer.knowledge.names
+        if (found := scorer.find(text)) is not None:
+            return found
+        knowledge = scorer.knowledge
+        index, concepts = knowledge.structure.concepts.taxonomy.index, knowledge.structure.is_concept
+        lists = [[part for part in separator.split(text) if part] for separator in _SEPARATORS]
+        readings = chain(
+            (parts for parts in lists if all(part in index for part in parts)),
+            (text for among in scorer.nameable() if knowledge.names.matches(text, among)),
+            (parts for parts in lists if all(knowledge.names.matches(part, concepts) for part in parts)),
+        )
         try:
-            if (found := scorer.find(text)) is not None:
-                return found
-            lists = [[part for part in separator.split(text) if part] for separator in _SEPARATORS]
-            for parts in lists:
-                if all(part in index for part in parts):
-                    return scorer.of_concepts(distinct(np.array([index[part] for part in parts], np.int32)))
-            if any(names.matches(text, among) for among in scorer.nameable()):
-                return scorer.operand(text)
-            concepts = scorer.knowledge.structure.is_concept
-            for parts in lists:
-                if all(names.matches(part, concepts) for part in parts):
-                    return scorer.operand(parts)
-        except TermError as error:
-            self._session.unknown(error.__str__)
+            return next(map(scorer.operand, readings), None)
+        except TermError:
             return None
-        strangers = [part for part in lists[0] if part not in index]
-        self._session.unknown(lambda: self._why_unknown(strangers[0] if "://" in strangers[0] else text))
-        return None
 
-    def _why_unknown(self, name: str) -> str:
-        if not is_blank(name):
-            try:
-                self.scorer.resolve(name)
-            except TermError as error:
-                return str(error)
+    def _why_unknown(self, term: str) -> str:
+        name = split_literal(term).text if is_literal(term) else term
+        try:
+            if not is_blank(term):
+                self.scorer.operand(name.split() if name.count("://") > 1 and is_literal(term) else name)
+        except TermError as error:
+            return str(error)
         return f"Unknown {self.scorer.kind} {name!r}."
 
 

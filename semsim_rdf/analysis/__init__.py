@@ -1,0 +1,1 @@
+"""Explanations, the cohesion test, evaluation against ratings, and pictures."""

@@ -1,0 +1,107 @@
+"""Rank measures and their configurations by how well they agree with people's ratings."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from ..errors import OptionError, SourceError, TermError, not_one_of
+from ..kernels.compiling import Array
+from ..measures import HIERARCHIES, MEASURES, NORMS, WEIGHTINGS, Measure
+from ..scoring import Scorers
+from ..settings import Settings, settings_from
+
+_Z_95 = 1.959963984540054
+
+
+class Agreement(NamedTuple):
+    """The bounds are those of 95% confidence intervals. All is NaN where the scores do not vary."""
+
+    measure: str
+    # What to pass beside the measure for this configuration.
+    options: dict[str, Any]
+    pearson: float
+    pearson_low: float
+    pearson_high: float
+    spearman: float
+    spearman_low: float
+    spearman_high: float
+
+
+def evaluate(
+    scorers: Scorers, ratings: Iterable[Sequence[Any]], by: str, options: Mapping[str, Any]
+) -> list[Agreement]:
+    """Try all that can compare the rated pairs; the options that are given stay fixed."""
+    if by not in ("spearman", "pearson"):
+        raise not_one_of("correlation", by, ("spearman", "pearson"))
+    try:
+        rows = [((a, b), float(rating)) for a, b, rating in ratings]
+    except (TypeError, ValueError) as error:
+        raise OptionError(f"Each rating must be two terms and a number: {error}.") from None
+    pairs, values = [pair for pair, _ in rows], np.array([rating for _, rating in rows])
+    if len(pairs) < 4 or not np.isfinite(values).all() or values.min() == values.max():
+        raise OptionError("Correlations need at least 4 pairs, whose ratings are numbers and not all equal.")
+    given = {name: value for name, value in options.items() if value is not None}
+    measures = [settings_from(given).row] if "measure" in given else list(MEASURES.values())
+    results, failures = [], []
+    on_concepts = False
+    for measure in measures:
+        # For two concepts, the measures for sets would only repeat those for concepts.
+        if on_concepts and measure.compares != "concepts":
+            break
+        try:
+            for settings in _configurations(scorers, measure, given):
+                scores = scorers[settings].scores(pairs)
+                results.append(
+                    Agreement(measure.name, _named(settings, measure), *_correlations(scores, values))
+                )
+                on_concepts |= measure.compares == "concepts" and not measure.on_paths
+        except (TermError, SourceError, OptionError) as error:
+            failures.append((measure.name != "semsim", error))
+    if not results:
+        raise min(failures, key=lambda failure: failure[0])[1]
+    return sorted(
+        results, key=lambda result: (math.isnan(getattr(result, by)), -np.nan_to_num(getattr(result, by)))
+    )
+
+
+def _configurations(scorers: Scorers, measure: Measure, given: Mapping[str, Any]) -> Iterator[Settings]:
+    knowledge = scorers.knowledge
+    fixed = settings_from({**given, "measure": measure.name})
+    annotated = bool(knowledge.structure.annotations.iris)
+    weightings = [it for it in WEIGHTINGS if annotated or it in ("td", "iic") or knowledge.uses_stored(it)]
+    axes: dict[str, Sequence[Any]] = {
+        "weighting": weightings if fixed.uses_ic else [None],
+        "norm": NORMS if measure.name == "semsim" else ["gav"],
+        "hierarchy": (None, *HIERARCHIES) if measure.compares == "instances" else [None],
+    }
+    free = {name: values for name, values in axes.items() if name not in given}
+    return (fixed._replace(**dict(zip(free, values, strict=True))) for values in product(*free.values()))
+
+
+def _named(settings: Settings, measure: Measure) -> dict[str, Any]:
+    return settings.changes() | ({"norm": settings.norm} if measure.name == "semsim" else {})
+
+
+def _correlations(scores: Array, ratings: Array) -> list[float]:
+    if np.ptp(scores) < 1e-12:
+        return [math.nan] * 6
+    pearson, spearman = (
+        float(stats.pearsonr(scores, ratings).statistic),
+        float(stats.spearmanr(scores, ratings).statistic),
+    )
+    # Fisher's z; for Spearman with the wider variance of Bonett and Wright.
+    return [
+        *_with_interval(pearson, 1 / (len(scores) - 3)),
+        *_with_interval(spearman, (1 + spearman**2 / 2) / (len(scores) - 3)),
+    ]
+
+
+def _with_interval(correlation: float, variance: float) -> tuple[float, float, float]:
+    if abs(correlation) >= 1:
+        return correlation, correlation, correlation
+    centre, margin = math.atanh(correlation), _Z_95 * math.sqrt(variance)
+    return correlation, math.tanh(centre - margin), math.tanh(centre + margin)
