@@ -3,6 +3,9 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 
 
 class SemsimError(Exception):
@@ -30,7 +33,10 @@ class SemsimWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, SemsimWarning, stacklevel=2)
+    """Warn in the name of the first caller outside this package and rdflib."""
+    callers = (frame.f_globals.get("__package__") or "" for frame, _ in walk_stack(currentframe()))
+    inside = takewhile(lambda package: package.startswith(("semsim_rdf", "rdflib")), callers)
+    warnings.warn(message, SemsimWarning, stacklevel=1 + len(list(inside)))
 
 
 def not_one_of(what: str, given: object, valid: Iterable[str]) -> OptionError:

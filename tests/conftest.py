@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,3 +43,16 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip fails in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run the command in a scratch folder, and check its exit code."""
+
+    def run(*arguments, code=0):
+        command = [sys.executable, "-m", "semsim_rdf", *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
+        assert (result.returncode, "Traceback" in result.stderr) == (code, False), result.stderr
+        return result
+
+    return run

@@ -39,7 +39,7 @@ def find_features(structure: Structure, choice: FeatureChoice) -> Features:
         np.concatenate(both)
         for both in zip((statements.owners, statements.paths, statements.values), inherited, strict=True)
     )
-    rows = _chosen_paths(structure, choice)[paths] & ~data.blank[values]
+    rows = _chosen_paths(structure, choice)[paths] & ~(data.blank | nodes.only(RDF + "nil"))[values]
     rows &= ~nodes.reserved[values] | (paths != data.ids.get(TYPE, -1))
     if not choice.literals:
         rows &= ~data.literal[values]
