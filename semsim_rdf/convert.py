@@ -23,10 +23,12 @@ TRIPLE_TERM = SEMSIM_NODES + "tripleTerm"
 _CHUNK_BYTES = 1 << 20
 _CHUNK_ROWS = 50_000
 # One line as pyoxigraph writes it. IRIs are caught without their brackets, so that most tokens are terms
-# already. The exact pattern is for chunks with a triple term, or with a `>` inside an invalid IRI.
+# already. The exact pattern is for chunks with a triple term, or with an invalid IRI or language tag.
 _LINE = r'<?({iri}|_:[^ ]*+)>? <({iri})> <?({iri}|_:[^ ]*+|".*"[^ ]*+{more})>? (?:<?({iri}|_:[^ ]*+)>? )?\.\n'
 _QUICK_LINE = re.compile(_LINE.format(iri="(?<=<)(?!<)[^>]*+", more=""))
-_EXACT_LINE = re.compile(_LINE.format(iri=r"(?<=<)(?!<)(?s:.*?)(?=> )", more=r'|<<\( .* \)>>|".*"\^\^<.*?>'))
+_EXACT_LINE = re.compile(
+    _LINE.format(iri=r"(?<=<)(?!<)(?:[^>]|>(?! ))*+", more=r'|<<\( .* \)>>|".*"\^\^<.*?>|".*"@.*?')
+)
 _ESCAPED_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 _BLANK_LABEL = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
 
@@ -79,8 +81,8 @@ class _TableWriter:
     """A binary file that turns the N-Quads written to it into ids, a chunk at a time."""
 
     def __init__(self) -> None:
-        self.ids: Any = numbering()
-        self.ids[None] = DEFAULT_GRAPH
+        self.ids = numbering()
+        self.ids[None] = DEFAULT_GRAPH  # type: ignore[index]
         self.chunks: list[Ids] = [np.empty(0, np.int32)]
         self.pending = bytearray()
 

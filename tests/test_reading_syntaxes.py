@@ -115,6 +115,14 @@ def test_an_owl_file_may_hold_any_syntax(saved, syntax, encode):
     assert isomorphic(graph_of(saved(encode(WRITTEN[syntax]))), ZOO)
 
 
+@pytest.mark.parametrize("syntax", ["xml", "turtle", "json-ld"])
+def test_the_prefixes_of_a_file_name_its_terms(saved, syntax):
+    graph = ZOO + rdflib.Graph().parse(data=HEAD + ":tom :eats :jerry .")
+    graph.bind("z", EX, replace=True)
+    text = graph.serialize(format=syntax, **{"context": {"z": EX}} if syntax == "json-ld" else {})
+    assert semsim_rdf.load(saved(text)).consim("z:Cat", EX + "Cat") == 1
+
+
 def test_a_pipe_is_a_source(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_text, args=(WRITTEN["turtle"], "utf-8"), daemon=True).start()
@@ -167,13 +175,13 @@ relationship: part_of Z:1
 relationship: seen_in Z:1
 intersection_of: Z:1
 intersection_of: part_of Z:3 {minCardinality="2"}
-disjoint_from: Z:3
+disjoint_from: Z:3!gone
 is_obsolete: false
 
 [Term]
 id: Z:3
 is_obsolete: true
-replaced_by: Z:2
+replaced_by: Z:2! no space
 consider: Z:1
 
 [Instance]
@@ -231,12 +239,15 @@ def test_invalid_iris_are_mended_and_reported(saved):
     path = saved(
         f"""{XML_ROOT}<rdf:Description rdf:about="http://example.org/a b#c#100%">
         <rdfs:seeAlso rdf:resource="http://example.org/&lt;x&gt;[é]"/><rdfs:label xml:lang="en_US">a</rdfs:label>
+        <rdfs:label xml:lang="">b</rdfs:label><rdfs:label xml:lang=" fr ">c</rdfs:label>
+        <rdfs:label rdf:datatype="urn:a b">d</rdfs:label><rdfs:seeAlso rdf:resource=" http://example.org/e\n"/>
         </rdf:Description></rdf:RDF>"""
     )
-    expected = """<http://example.org/a%20b#c%23100%25> rdfs:label "a"@en-us ;
+    expected = """<http://example.org/a%20b#c%23100%25> rdfs:label "a"@en-us, "b", "c"@fr,
+        "d"^^<urn:a%20b> ; rdfs:seeAlso <http://example.org/e> ;
         rdfs:seeAlso <http://example.org/%3Cx%3E%5Bé%5D> ."""
     assert isomorphic(graph_of(path), rdflib.Graph().parse(data=HEAD + expected))
-    assert "Mended 2 invalid IRIs" in read([path], ReadingOptions()).notes[0]
+    assert "Mended 3 invalid IRIs" in read([path], ReadingOptions()).notes[0]
 
 
 @pytest.mark.parametrize(
@@ -309,9 +320,7 @@ def test_published_obo_gives_the_statements_of_its_published_owl(data):
     def statements(suffix):
         triples = read([data / f"owl/pato-simple.{suffix}"], ReadingOptions()).triples
         rows = zip(*map(triples.texts, (triples.subjects, triples.predicates, triples.objects)), strict=True)
-        # The OBO file has lost the namespace of its subsets.
-        own = {row for row in rows if "/PATO_" in row[0] and not row[1].endswith("inSubset")}
-        return {row for row in own if not row[2].startswith("_:")}
+        return {row for row in rows if "/PATO_" in row[0] and not row[2].startswith("_:")}
 
     assert statements("obo") == statements("owl")
 
@@ -319,3 +328,17 @@ def test_published_obo_gives_the_statements_of_its_published_owl(data):
 def test_owl_xml_joins_an_iri_to_its_base_as_protege_does(data):
     model = semsim_rdf.load(data / "owl/pizza.owx")
     assert rdflib.URIRef("http://www.co-ode.org/ontologies/pizza/pizza.owl#Pizza") in model.concepts
+
+
+def test_no_published_thesaurus_gains_annotations(data):
+    assert [len(semsim_rdf.load(path).resources) for path in data.glob("skos/*")] == [0] * 5
+
+
+@pytest.mark.parametrize("name", ["owl/people+pets.owl", "recipes/recipes.rdf"])
+def test_published_rdf_xml_gives_the_triples_that_rdflib_reads(data, name):
+    def named(graph):
+        return {row for row in graph if rdflib.BNode not in map(type, row)}
+
+    ours, theirs = graph_of(data / name), rdflib.Graph().parse(data / name, format="xml", publicID=BASE)
+    assert len(ours) == len(theirs)
+    assert named(ours) == named(theirs)

@@ -106,6 +106,10 @@ def test_resources_are_found_by_what_the_table_calls_them(files):
     assert model.semsim("bare", "Bar") == 0
 
 
+def test_a_resource_may_be_called_like_the_header(files):
+    assert annotations(*files("item,concept\nitem,Apple\n")) == {("item", "Apple")}
+
+
 def test_the_annotation_property_is_the_tables_too(files):
     sources = files(ROWS)
     assert annotations(*sources, predicate=EX + "has", annotation_property=("ex:has",)) == CLEAN

@@ -1,9 +1,10 @@
 """Annotations from CSV, TSV, GAF and HPOA files, and from Python mappings."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, repeat
 from typing import Any
 
@@ -54,7 +55,7 @@ _HEADERS = {
 }
 _GAF = re.compile(r"(?im)\A!\s*gaf-version|^(?:[^\t\n]*+\t){4}GO:\d+(?:\t[^\t\n]*+){10}")
 _NEGATIONS = {
-    "qualifier": re.compile(r"(?i)(?:.*\|)?\s*NOT\s*(?:\|.*)?"),
+    "qualifier": re.compile(r"(?i).*\bNOT\b.*"),
     "frequency": re.compile(r"(?i)\s*(?:0\s*/\s*\d+|0(?:[.,]0*)?\s*%|HP:0040285|Excluded)\s*"),
 }
 _GAF_COLUMNS = {"resource": 1, "label": 2, "qualifier": 3, "concept": 4}
@@ -143,7 +144,8 @@ def read_annotations(document: Document, cells: Cells) -> Reading:
     rows = ~resources.where(is_comment)
     if has_header:
         # Files that were joined end to end repeat their header.
-        rows &= (lines != sheet.first_line) & (resources.rows != resources.rows[0])
+        headings = concepts.rows[lines == sheet.first_line]
+        rows &= (resources.rows != resources.rows[0]) | ~np.isin(concepts.rows, headings)
     nameless = resources.where(lambda name: not name.strip(":"))
     for row in np.flatnonzero(rows & nameless & concepts.where(bool))[:1]:
         concept = concepts.texts[concepts.rows[row]]
@@ -182,8 +184,12 @@ def _read_rows(
             pairs.labels += [labels[row].strip() for row in first_rows[named >= len(pairs.labels)].tolist()]
     negated = np.zeros(len(pairs.resources.rows), bool)
     for name, sign in signs.items():
-        negated |= sign.where(_NEGATIONS[name].fullmatch)
+        negated |= sign.where(partial(_is_negation, _NEGATIONS[name]))
     return pairs, np.concatenate(all_lines), negated
+
+
+def _is_negation(pattern: re.Pattern[str], cell: str) -> bool:
+    return pattern.fullmatch(unicodedata.normalize("NFKC", cell).rstrip(".")) is not None
 
 
 def _filled(rows: list[list[str]], place: int) -> list[str]:

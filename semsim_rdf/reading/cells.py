@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from unicodedata import normalize
 from urllib.parse import quote
 
 import numpy as np
@@ -211,5 +212,5 @@ class Cells:
         return (
             self.base
             + "/" * (not self.base.endswith(("/", "#", ":")))
-            + quote(name, safe="", errors="replace")
+            + quote(normalize("NFC", name), safe="", errors="replace")
         )

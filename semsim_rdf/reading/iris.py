@@ -47,6 +47,8 @@ def valid_iri(iri: str, base: str) -> str:
     """The IRI itself, or else with what an IRI may not hold percent-encoded."""
     if is_valid(iri):
         return iri
+    # A parser takes an IRI with a space before it for a relative one, and puts the base in front.
+    iri = re.sub(r"^\S*/\s+(?=https?://)", "", iri)
     parts = resolve(iri.strip(), base).split("#", 1)
     mended = "#".join(_FORBIDDEN.sub(lambda match: quote(match[0], errors="replace"), part) for part in parts)
     if is_valid(mended):

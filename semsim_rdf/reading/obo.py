@@ -22,6 +22,7 @@ from .iris import resolve
 _LINE = re.compile(r"\n\s*+([^:\n]*+:?)[ \t]*+(.*)")
 _TRAILER = re.compile(r'\\.|"(?:[^"\\]|\\.)*+"|(\s!|\s\{[^\s=}]+\s*=)')
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"\s*(\S*)')
+_AFTER_IDS = re.compile(r"(?<![\\#])[!{]")
 _QUALIFIER = re.compile(r'(\w+)\s*=\s*"?([^",}\s]*)')
 _ESCAPES = {"n": "\n", "t": "\t", "W": " "}
 _REPLACED_BY = OBO + "IAO_0100001"
@@ -90,6 +91,16 @@ def _bare(value: str) -> str:
     if "!" in value or "{" in value:
         value = next((value[: match.start()] for match in _TRAILER.finditer(value) if match[1]), value)
     return value.rstrip()
+
+
+def _words(value: str) -> list[str]:
+    """The ids in a value, after which a comment needs no space."""
+    return _AFTER_IDS.split(value, 1)[0].split()
+
+
+def _first_ids(values: list[str]) -> list[str]:
+    firsts = [value.split(None, 1)[0] for value in values]
+    return [_words(first)[0] if "!" in first or "{" in first else first for first in firsts]
 
 
 def _texts(values: list[str]) -> list[str]:
@@ -176,7 +187,7 @@ class _Obo:
         name = header.get("ontology", "TEMP")
         short = name.removeprefix(OBO).removesuffix(".owl").removesuffix(".obo")
         ontology = name if "://" in name else f"{OBO}{short}.owl"
-        self.iris.unprefixed = f"{short if '://' in short else OBO + short}#"
+        self.iris.unprefixed = f"{short if '://' in short else OBO + short.partition('/')[0]}#"
         self.default_namespace = header.get("default-namespace", "")
         spaces = [value.split() for tag, value in clauses if tag == "idspace"]
         self.prefixes |= {words[0]: words[1] for words in spaces if words[1:]}
@@ -189,7 +200,12 @@ class _Obo:
                     ontology, OWL + "imports", f"{OBO}{value}.owl" if is_name else resolve(value, self.base)
                 )
             elif tag == "data-version":
-                self.axioms.add(ontology, OWL + "versionIRI", f"{OBO}{short}/{value}/{short}.owl")
+                path = (
+                    value
+                    if value.endswith(".owl")
+                    else f"{short}/{value.removeprefix(short + '/')}/{short}.owl"
+                )
+                self.axioms.add(ontology, OWL + "versionIRI", resolve(path, OBO))
             elif tag in ("subsetdef", "synonymtypedef") and value:
                 identifier, *about = value.split(None, 1)
                 iri, is_subset = self.iris[identifier], tag == "subsetdef"
@@ -234,7 +250,7 @@ class _Obo:
                 rows_of[tag] = np.concatenate([rows_of[tag], rows])
 
         id_rows = np.sort(rows_of.pop("id", np.empty(0, np.int32)))
-        names = [value.split(None, 1)[0] for value in values[id_rows].tolist() if value]
+        names = _first_ids([value for value in values[id_rows].tolist() if value[:1].strip("!{ ").strip()])
         if len(names) != len(kinds) or (stanzas[id_rows] != np.arange(len(kinds))).any():
             self._refuse_ids()
         owners = self._entities(names, kinds)
@@ -307,9 +323,7 @@ class _Obo:
 
     def _statements(self, tag: str, values: list[str]) -> tuple[str | list[str], list[str]]:
         if tag == "is_a" or tag in _REFERENCES:
-            return _REFERENCES.get(tag, RDFS + "subClassOf"), [
-                self.iris[value.split(None, 1)[0]] for value in values
-            ]
+            return _REFERENCES.get(tag, RDFS + "subClassOf"), [self.iris[name] for name in _first_ids(values)]
         if tag == "def":
             return OBO + "IAO_0000115", [
                 value[: end + 1]
@@ -360,7 +374,7 @@ class _Obo:
         for clause in self.later:
             if clause.tag not in _LOGICAL:
                 self._clauses(self.axioms.number([self.iris[clause.owner]]), clause.tag, [clause.value])
-            elif not 0 < len(words := _bare(clause.value).split()) < 3 or (
+            elif not 0 < len(words := _words(clause.value)) < 3 or (
                 clause.tag == "relationship" and len(words) < 2
             ):
                 raise self.document.error(

@@ -18,13 +18,13 @@ from .xml_text import Xml
 _BUILT_IN = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 _NAME = r'[^\s()<>"=]'
 _FUNCTIONAL_TOKEN = re.compile(
-    rf"#.*|Prefix\s*\(\s*(?P<prefix>{_NAME}*):\s*=\s*<(?P<start>[^>]*)>\s*\)"
+    rf"#[^\r\n]*|Prefix\s*\(\s*(?P<prefix>{_NAME}*):\s*=\s*<(?P<start>[^>]*)>\s*\)"
     rf"|(?P<opening>[A-Za-z]++\s*+|)\(|(?P<closing>\))"
     rf"|(?P<text>{QUOTED})(?:\s*+@(?P<language>[\w-]+)|\s*+\^\^\s*+(?P<datatype><[^>]*+>|{_NAME}++))?"
     rf"|(?P<name><[^<>]*+>|{_NAME}++|\S)"
 )
 _MANCHESTER_TOKEN = re.compile(
-    rf"{QUOTED}|#.*|Prefix:\s*(?P<prefix>[\w.-]*):\s*(?P<start><[^<>\n]*>)|(?P<iri><(?![\s=\d])[^<>\n]*+>)"
+    rf"{QUOTED}|#[^\r\n]*|Prefix:\s*(?P<prefix>[\w.-]*):\s*(?P<start><[^<>\n]*>)|(?P<iri><(?![\s=\d])[^<>\n]*+>)"
     r"|(?P<word>[\w.-]*+:[\w.%-]*+|[\w.-]++)"
 )
 _MANCHESTER_TO_FUNCTIONAL = """
@@ -207,6 +207,8 @@ def read_manchester(document: Document, base: str) -> Triples:
         prefix, colon, name = (token["word"] or "").partition(":")
         if colon and (start := declared.get(prefix) or implied.get(prefix)):
             return f"<{valid_iri(start + name, base)}>"
+        if re.fullmatch(r"-?\d+\.\d+[fF]", token[0]):
+            return f'"{token[0][:-1]}"^^<{XSD}float>'
         return "and" if token[0] == "that" else token[0]
 
     text = _MANCHESTER_TOKEN.sub(strict, text)

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 from xml.parsers import expat
 
@@ -31,12 +32,14 @@ def _parse(chunks: Iterable[str], syntax: RdfFormat, base: str) -> Triples:
     file: Any = ChunkReader(map(str.encode, chunks))
     parser = pyoxigraph.parse(file, syntax, base_iri=base, lenient=True)
     try:
-        triples = from_quads(parser)
+        # In XML and JSON-LD, prefixes go out of scope before the end.
+        first, prefixes = list(islice(parser, 1)), parser.prefixes
+        triples = from_quads(chain(first, parser))
     except MemoryError as error:
         if "buffer" not in str(error):
             raise
         raise SyntaxError("one term is longer than 16 MB, or is never closed") from error
-    triples.prefixes = list(parser.prefixes.items())
+    triples.prefixes = list(dict.fromkeys(sorted(parser.prefixes.items()) + sorted(prefixes.items())))
     return triples
 
 

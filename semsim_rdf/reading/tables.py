@@ -19,7 +19,7 @@ LONGEST_LINE = 1 << 20
 _SEPARATORS = "\t,;|"
 _SAMPLED_ROWS = 200
 _CHUNK = 1 << 17
-_COMMENT = re.compile(r"!|#(\s|#|$|[\w-]+: )")
+_COMMENT = re.compile(r"!|```|#(\s|#|$|[\w-]+: )")
 
 
 @dataclass
