@@ -22,12 +22,12 @@ from .federation import refuse_service
 from .functions import check_call
 from .oxigraph import Functions
 
-_NESTING = dict.fromkeys("({[", 1) | dict.fromkeys(")}]", -1)
+_NESTING = dict.fromkeys(("(", "{", "[", "<<"), 1) | dict.fromkeys((")", "}", "]", ">>"), -1)
 _PREFIX = re.compile(r"([A-Za-z]([\w.-]*[\w-])?)?")
 # Enough of SPARQL's tokens to tell a keyword from the inside of a string, an IRI or a comment.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''''
-    r"|<[^<>\"{}|^`\s]*>|#[^\n\r]*|(?:[\w?$@:.%-]|\\.)+|\S"
+    r"|<<(?=[\s(?$<])|>>|<[^<>\"{}|^`\s]*>|#[^\n\r]*|(?:[\w?$@:.%-]|\\.)+|\S"
 )
 
 
@@ -112,7 +112,7 @@ class Engine:
 
 def _is_too_deep(text: str) -> bool:
     """Oxigraph's parser recurses, and a full stack would end the process."""
-    if sum(map(text.count, "({[")) <= DEEPEST:
+    if sum(map(text.count, _NESTING)) <= DEEPEST:
         return False
     steps = (_NESTING.get(token[0], 0) for token in _TOKEN.finditer(text))
     return any(depth > DEEPEST for depth in accumulate(steps))

@@ -1,0 +1,42 @@
+"""The verb `serve`."""
+
+import os
+from typing import Annotated
+
+from typer import Option
+
+from ..errors import SemsimError, needs_extra
+from ..server.limits import Limits
+from .options import Sources, announce, verb
+from .output import say, working
+
+
+@verb
+def serve(
+    sources: Sources,
+    limits: Limits,
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A further name that clients may reach the server by.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None, Option(metavar="ORIGIN", help="Let scripts of this site read results (CORS).")
+    ] = None,
+) -> None:
+    """Serve a read-only SPARQL endpoint with the similarity functions, and a web page."""
+    if not hasattr(os, "fork"):
+        raise SemsimError("The server needs a system that can fork processes: Linux, macOS or WSL.")
+    with needs_extra("server"):
+        from ..server.app import Server, address_of, listen
+
+    # A busy port is told before the sources are read.
+    with listen(host, port) as listener:
+        model = sources.load()
+        announce(model)
+        with working("Preparing"):
+            server = Server(model, limits, [host, *(allow_host or ())], allow_origin or ())
+        if not listener.getsockname()[0].startswith(("127.", "::1")):
+            say("Warning: anyone who can reach this machine can read all the data. There is no login.")
+        address = address_of(listener)
+        server.run(listener, lambda: print(f"Page:    {address}/\nSPARQL:  {address}/sparql", flush=True))

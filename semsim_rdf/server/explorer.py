@@ -1,0 +1,138 @@
+"""What the page asks for, as JSON."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ..errors import OptionError, SemsimError
+from ..measures import MEASURES, NORMS, WEIGHTINGS, Measure
+from ..model import Model
+from ..names import fold
+from ..sparql.engine import Engine
+from .catalog import DEFAULT_MEASURES, Catalog
+from .examples import Examples
+from .messages import Reply, Request
+from .search import Search, plain
+
+Given = dict[str, str]
+_SUGGESTIONS = 10
+_MOST_HITS = 500
+_MOST_LINKS = 300
+
+
+class Explorer:
+    def __init__(self, model: Model, engine: Engine) -> None:
+        self._model, self._knowledge = model, model.knowledge
+        self._catalog = Catalog(model.knowledge)
+        self._search = Search(model.knowledge.names, self._catalog.everything)
+        self._examples = Examples(self._catalog, engine)
+        about = self._about(len(engine.store))
+        self.calls: dict[str, Callable[[Given], Any]] = {
+            "/api/about": lambda _: about,
+            "/api/search": self._find,
+            "/api/similar": self._similar,
+            "/api/explain": self._explain,
+            "/api/terms": self._terms,
+        }
+        self._warm_up()
+
+    def answer(self, request: Request) -> Reply:
+        given = {name: values[-1] for name, values in request.parameters().items()}
+        # `str` is for rdflib's terms.
+        return Reply(orjson.dumps(self.calls[request.path](given), default=str), "application/json")
+
+    def _warm_up(self) -> None:
+        """Kernels and tables that are ready before the fork cost no worker its time limit."""
+        samples = {
+            measure: iri
+            for iri in [self._catalog.samples(kind)[0] for kind in self._catalog.kinds]
+            for measure in self._catalog.measures(iri)
+        }
+        for measure, iri in samples.items():
+            with suppress(SemsimError):
+                self._model.similar(iri, 1, measure=measure)
+                self._model.explain(iri, iri, measure=measure)
+
+    def _about(self, triples: int) -> dict[str, Any]:
+        knowledge, catalog = self._knowledge, self._catalog
+        counted = bool(knowledge.structure.annotations.iris)
+        counts = {kind: int(mask.sum()) for kind, mask in catalog.kinds.items()}
+        samples = [catalog.samples(kind) for kind in catalog.kinds]
+        return {
+            "files": [Path(source).name for source in knowledge.reading.sources if "://" not in source],
+            "counts": counts | {"triple": triples},
+            "measures": {
+                name: {"compares": it.compares, "summary": it.summary, "weighted": _is_weighted(it)}
+                for name, it in MEASURES.items()
+            },
+            "weightings": [
+                it for it in WEIGHTINGS if it in ("td", "iic") or counted or knowledge.uses_stored(it)
+            ],
+            "weighting": knowledge.default_weighting if knowledge.has_taxonomy else None,
+            "norms": NORMS,
+            "samples": list(map(catalog.entry, chain(*samples[:1], *(more[:2] for more in samples[1:])))),
+            "examples": [{"title": title, "query": query} for title, query in self._examples],
+        }
+
+    def _find(self, given: Given) -> list[dict[str, Any]]:
+        text, found = given.get("text", ""), []
+        for iri, name in self._search.find(text, _SUGGESTIONS).items():
+            entry = self._catalog.entry(iri)
+            shown = plain(f"{entry['label']} {entry['id']} {iri}")
+            is_evident = all(word in shown for word in plain(text).split())
+            found.append(entry | {"synonym": None if is_evident else name})
+        return found
+
+    def _similar(self, given: Given) -> dict[str, Any]:
+        """A measure that does not fit gives way to the default, so that the page can keep its choice."""
+        catalog = self._catalog
+        iri = self._knowledge.resolve(given.get("term", ""), [catalog.everything], "term")
+        entry, measures = catalog.entry(iri), catalog.measures(iri)
+        measure = given["measure"] if given.get("measure") in measures else DEFAULT_MEASURES[entry["kind"]]
+        if not (count := given.get("k", "20")).isdecimal() or len(count) > 9:
+            raise OptionError("k must be a whole number.")
+        scorer = self._model.scorer(**_options(given) | {"measure": measure})
+        hits = scorer.similar(iri, min(int(count), _MOST_HITS))
+        links = {
+            heading: sorted(map(catalog.entry, iris[:_MOST_LINKS]), key=lambda it: fold(it["label"]))
+            for heading, iris in catalog.links(iri).items()
+            if iris
+        }
+        return {
+            "term": entry | {"definition": catalog.definition(iri), "links": list(links.items())},
+            "measures": measures,
+            "measure": measure,
+            "hits": [catalog.entry(str(hit.iri)) | {"score": hit.score} for hit in hits],
+            "more": len(hits) == int(count) < _MOST_HITS,
+            "query": self._examples.ranking(iri, scorer.settings),
+        }
+
+    def _explain(self, given: Given) -> dict[str, Any]:
+        catalog = self._catalog
+        why = self._model.explain(given.get("term", ""), given.get("hit", ""), **_options(given))
+        ends = str(why.x), str(why.y)
+        if MEASURES[why.measure].compares != "concepts" or set(map(catalog.kind, ends)) != {"concept"}:
+            return why.to_dict()
+        ancestor = str(why.parts[0].ancestor)
+        ways = [list(map(catalog.entry, catalog.way_down(ancestor, end))) for end in ends]
+        return why.to_dict() | {"ancestor": catalog.entry(ancestor), "ways": ways}
+
+    def _terms(self, given: Given) -> dict[str, Any]:
+        """Labels for the IRIs in a query's results."""
+        return {iri: self._catalog.entry(iri) for iri in given.get("iris", "").split("\n") if iri}
+
+
+def _options(given: Given) -> dict[str, Any]:
+    return {name: given.get(name) or None for name in ("measure", "weighting", "norm")}
+
+
+def _is_weighted(measure: Measure) -> bool:
+    """Whether the weighting changes its scores."""
+    if measure.name in ("simgic", "wnsim", "feature-semsim"):
+        return True
+    inner = MEASURES[measure.inner] if measure.inner else measure
+    return inner.compares == "concepts" and not inner.on_paths
