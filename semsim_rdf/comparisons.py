@@ -20,8 +20,9 @@ View = Callable[[Sets], Sets]
 # For sets that are known to have one concept each.
 SINGLE_CONCEPTS: combining.Combination = (combining.MAXIMUM, combining.UNDIVIDED, np.empty(0))
 MOST_CONCEPTS_IN_A_SET = 10_000
-# A table has up to this many lanes, and fewer where it would pass this many cells and leave the caches.
-_LANES, _CELLS = 192, 2_000_000
+# Single concepts share a table, this many at a time.
+_LANES = 32
+# Targets are split where a table would have more cells than this.
 _MOST_CELLS = 32_000_000
 
 
@@ -44,9 +45,9 @@ class ConceptScores(NamedTuple):
     def table(self, rows: Sets, lanes: Array) -> tuple[Array, Array]:
         """The scores of the lanes against the items of `rows`, and the row of each such item."""
         nodes, row_of = rows.derive(self.hierarchy.plan_rows)
-        fill = concepts.fill_by_ic if self.formula[0] < concepts.FIRST_PATH_FORMULA else concepts.fill_by_path
         walk, _ = self.hierarchy.scratch()
-        return fill(self.hierarchy.parents.arrays, self.formula, nodes, row_of, lanes, walk), row_of
+        table = concepts.fill(self.hierarchy.parents.arrays, self.formula, nodes, row_of, lanes, walk)
+        return table, row_of
 
 
 @dataclass(eq=False)
@@ -117,29 +118,24 @@ class Grid(NamedTuple):
 
     def combined(self, scores: ConceptScores, how: combining.Combination) -> Array:
         _refuse_huge_sets(self.left, self.right)
-        left, right = self.left, self.right
-        rows = len(right.derive(scores.hierarchy.plan_rows)[0])
-        if len(right) > 1 and rows * left.derive(_largest) > _MOST_CELLS:
+        left, right, hierarchy = self.left, self.right, scores.hierarchy
+        plan = right.derive(hierarchy.plan_rows)
+        if len(right) > 1 and len(plan[0]) * left.derive(_largest) > _MOST_CELLS:
             halves = right.between(0, len(right) // 2), right.between(len(right) // 2, len(right))
             return np.hstack(
                 [Grid(left, half, self.best, self.floor).combined(scores, how) for half in halves]
             )
         out = np.zeros((len(left), len(right)))
-        lanes = min(_LANES, _CELLS // rows)
-        first = 0
-        while first < len(left):
-            last = max(first + 1, int(left.starts.searchsorted(left.starts[first] + lanes, "right")) - 1)
-            queries = left.between(first, last)
-            table, row_of = scores.table(right, queries.items)
-            if how is SINGLE_CONCEPTS:
-                out[first:last] = table[row_of[right.items]].T
-            else:
-                leaders = np.full((len(queries), self._leaders()), float(self.floor))
-                targets, block = right.arrays, out[first:last]
-                combining.combine(
-                    how, table, row_of, queries.arrays, targets, self.first_column, leaders, block
-                )
-            first = last
+        if how is SINGLE_CONCEPTS:
+            for first in range(0, len(left), _LANES):
+                lanes = left.items[first : first + _LANES]
+                table, row_of = scores.table(right, lanes)
+                out[first : first + _LANES] = table.take(row_of[right.items], axis=0)[:, : len(lanes)].T
+            return out
+        leaders = np.full((len(left), self._leaders()), float(self.floor))
+        targets = right.starts[self.first_column :], right.items
+        parents, (walk, _) = hierarchy.parents.arrays, hierarchy.scratch()
+        combining.combine(parents, scores.formula, how, left.arrays, targets, plan, walk, leaders, out)
         return out
 
     def _leaders(self) -> int:

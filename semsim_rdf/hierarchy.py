@@ -38,7 +38,7 @@ class Hierarchy:
         try:
             return self._by_thread.space
         except AttributeError:
-            self._by_thread.space = new_walk(len(self)), np.zeros((2, len(self) + 1), np.int32)
+            self._by_thread.space = new_walk(len(self)), np.zeros((2, len(self) + 1), np.uint32)
             return self._by_thread.space
 
     @cached_property
@@ -98,7 +98,7 @@ class Hierarchy:
 
     def plan_rows(self, sets: Sets) -> tuple[Array, Array]:
         """The nodes that a table needs for these sets, from row 1 and parents first, and each node's row."""
-        nodes, row_of = np.zeros((2, len(self) + 1), np.int32)
+        nodes, row_of = np.zeros((2, len(self) + 1), np.uint32)
         return nodes[
             : walks.plan_rows(self.parents.arrays, sets.items, self.scratch()[0], nodes, row_of)
         ], row_of

@@ -196,6 +196,17 @@ class Model:
             graph.add((node(subject), node(predicate), node(value)))
         return graph
 
+    def annotate(self, target: Any, **options: Any) -> Any:
+        """Write fresh weights, and with `links=K` each resource's K nearest; return a `Summary` of that.
+
+        The target is a path, a store's URL, an rdflib graph or dataset, or a pyoxigraph store. Beside the
+        scoring options there are `min_score`, `among`, `scheduler`, `merge`, `graph`, `dry_run`,
+        `graph_store` and `query_url`.
+        """
+        from .stores.annotating import annotate
+
+        return annotate(self, target, **options)
+
     def oxigraph_functions(self) -> "dict[pyoxigraph.NamedNode, Callable[..., Any]]":
         """The SPARQL functions, for pyoxigraph's `custom_functions=`."""
         from .sparql.oxigraph import Functions

@@ -12,7 +12,7 @@ from rdflib import URIRef
 
 from ..kernels import combining
 from ..kernels.compiling import Array
-from ..kernels.matching import pair_off
+from ..kernels.matching import pair_off_once
 from ..scoring import ConceptScorer, InstanceScorer, Scorer, SetScorer
 from ..scoring.concepts import OnTaxonomy
 from ..sets import Sets
@@ -165,9 +165,7 @@ def explain(scorer: Scorer, x: Any, y: Any) -> Explanation:
 
 def _matched(scorer: OnTaxonomy, one: Array, other: Array, kind: int) -> Iterator[_Link]:
     iris = scorer.knowledge.taxonomy.iris
-    table, row_of = scorer.concept_scores.table(Sets.of((one,)), other)
-    table = table[row_of[one]]
-    weights = _pair_weights(scorer, table, one, other, kind) if table.size else {}
+    weights, table = _pair_weights(scorer, one, other, kind) if len(one) and len(other) else ({}, np.empty(0))
     for (row, column), weight in weights.items():
         ancestor = scorer.common_ancestor(int(one[row]), int(other[column]))
         yield _Link(
@@ -178,9 +176,11 @@ def _matched(scorer: OnTaxonomy, one: Array, other: Array, kind: int) -> Iterato
 
 
 def _pair_weights(
-    scorer: OnTaxonomy, table: Array, one: Array, other: Array, kind: int
-) -> dict[tuple[int, int], float]:
-    """The cells of the table that make up the score, each with its part in it."""
+    scorer: OnTaxonomy, one: Array, other: Array, kind: int
+) -> tuple[dict[tuple[int, int], float], Array]:
+    """The cells that make up the score, each with its part in it; and the table of all cells."""
+    whole_table, row_of = scorer.concept_scores.table(Sets.of((one,)), other)
+    table = whole_table[row_of[one], : len(other)]
     forth = list(enumerate(table.argmax(axis=1).tolist()))
     back = [(row, column) for column, row in enumerate(table.argmax(axis=0).tolist())]
     if kind in (combining.BEST_MATCH, combining.WEIGHTED_BEST_MATCH):
@@ -191,20 +191,19 @@ def _pair_weights(
             )
             for cell, share in zip(cells, counts / (counts.sum() or 1.0), strict=True):
                 weights[cell] += table[cell] * share
-        return weights
+        return weights, table
     if kind == combining.AVERAGE:
         cells = [(row, column) for row in range(len(one)) for column in range(len(other))]
     elif kind in (combining.MAXIMUM, combining.WORST_BEST_MATCH):
         cells = [(max if kind == combining.MAXIMUM else min)(forth + back, key=table.__getitem__)]
     else:
-        whole, real = np.empty((4, max(table.shape)), np.int64), np.empty((4, max(table.shape)))
-        upright = pair_off(table, one, other, kind == combining.GREEDY, whole, real)
+        upright, whole = pair_off_once(whole_table, row_of, other, one, kind == combining.GREEDY)
         cells = [(a, b) if upright else (b, a) for a, b in enumerate(whole[0, : min(table.shape)].tolist())]
         if kind == combining.GREEDY:
             cells += [cell for place, cell in enumerate(back if upright else forth) if whole[1, place] < 0]
         # A pair that shares nothing is in the matching only because its concepts were left over.
         cells = [cell for cell in cells if table[cell] > 0]
-    return {cell: table[cell] for cell in cells}
+    return {cell: table[cell] for cell in cells}, table
 
 
 def _overlap(scorer: SetScorer, one: Array, other: Array) -> Iterator[_Link]:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..version import VERSION
-from . import analysis, info, query, scoring, serve, validate
+from . import analysis, annotate, info, query, scoring, serve, validate
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -22,6 +22,7 @@ for command in (
     analysis.explain,
     analysis.cohesion,
     analysis.evaluate,
+    annotate.annotate,
     validate.validate,
     serve.serve,
 ):

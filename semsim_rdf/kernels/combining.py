@@ -1,16 +1,14 @@
-"""From a table of concepts' scores to the scores of sets of concepts.
-
-The lanes of the table are the concepts of some query sets, side by side.
-"""
+"""From the scores of concepts to those of sets. The lanes of a table are the concepts of one query set."""
 
 import math
 
 import numpy as np
 
 from .compiling import Array, SetArrays, kernel, step
-from .concepts import FIRST_PATH_FORMULA, ConceptFormula, fill_by_ic, fill_by_path
+from .concepts import ConceptFormula, fill
 from .hierarchy import list_in_order
-from .matching import gives_rows, match_best, match_greedily
+from .matching import Scratch, gives_rows, new_scratch, pair_off
+from .vectors import WIDTH, added_up, higher, highest, load, minus, padded, plus, spread, store
 
 MATCHING, GREEDY, AVERAGE, MAXIMUM, BEST_MATCH, WEIGHTED_BEST_MATCH, WORST_BEST_MATCH = range(7)
 BY_MAX, BY_MIN, BY_AVE, BY_GAV, UNDIVIDED = range(5)
@@ -42,11 +40,13 @@ def _divisor(norm: int, one: int, other: int) -> float:
 
 
 @step
-def _sum(values: Array) -> float:
-    total = (0.0, 0.0)
-    for position in range(len(values)):
-        total = _add(total, values[position])
-    return total[0] + total[1]
+def _sum(values: Array, first: int, width: int, total: tuple[float, float]) -> tuple[float, float]:
+    """`_add` for a padded row."""
+    splitter, coarse, fine = spread(_SPLITTER), spread(0.0), spread(0.0)
+    for at in range(first, first + width, WIDTH):
+        rounded = minus(plus(load(values, at), splitter), splitter)
+        coarse, fine = plus(coarse, rounded), plus(fine, minus(load(values, at), rounded))
+    return total[0] + added_up(coarse), total[1] + added_up(fine)
 
 
 @step
@@ -60,10 +60,7 @@ def _weighted_mean(values: Array, concepts: Array, weights: Array, otherwise: fl
 
 @step
 def _from_best_matches(how: Combination, query: Array, target: Array, forth: Array, back: Array) -> float:
-    """`forth` has each query concept's best score in the target, and `back` the reverse."""
     kind, _, weights = how
-    if kind == BEST_MATCH:
-        return (_sum(forth) / len(forth) + _sum(back) / len(back)) / 2
     if kind == WEIGHTED_BEST_MATCH:
         same = 1.0 if gives_rows(query, target) and gives_rows(target, query) else 0.0
         return (_weighted_mean(forth, query, weights, same) + _weighted_mean(back, target, weights, same)) / 2
@@ -75,64 +72,32 @@ def _from_best_matches(how: Combination, query: Array, target: Array, forth: Arr
 
 
 @step
-def _from_all_pairs(
-    how: Combination,
-    query: Array,
-    target: Array,
-    table: Array,
-    row_of: Array,
-    first_lane: int,
-    scores: Array,
-    whole: Array,
-    real: Array,
+def _from_pairing(
+    how: Combination, table: Array, row_of: Array, query: Array, target: Array, scratch: Scratch
 ) -> float:
-    kind, norm, _ = how
-    upright = gives_rows(target, query)
-    rows, columns = (len(target), len(query)) if upright else (len(query), len(target))
-    for position in range(len(target)):
-        line = table[row_of[target[position]], first_lane:]
-        place, stride = (position * columns, 1) if upright else (position, columns)
-        for lane in range(len(query)):
-            scores[np.uint64(place + lane * stride)] = line[lane]
-    if kind == AVERAGE:
-        return _sum(scores[: rows * columns]) / (rows * columns)
-    if kind == MATCHING:
-        match_best(scores, rows, columns, whole, real)
-    else:
-        match_greedily(scores, rows, columns, whole, real)
-    total = (0.0, 0.0)
+    (kind, norm, _), (scores, whole, _) = how, scratch
+    pair_off(table, row_of, query, target, kind == GREEDY, scratch)
+    rows, columns = min(len(query), len(target)), max(len(query), len(target))
+    width, total = padded(columns), (0.0, 0.0)
     for row in range(rows):
-        total = _add(total, scores[row * columns + whole[0, row]])
+        total = _add(total, scores[row * width + whole[0, row]])
     for column in range(columns if kind == GREEDY else 0):
         if whole[1, column] < 0:
             best = 0.0
             for row in range(rows):
-                best = max(best, scores[row * columns + column])
+                best = max(best, scores[row * width + column])
             total = _add(total, best)
     return (total[0] + total[1]) / _divisor(norm, rows, columns)
 
 
 @step
-def _best_of_lanes(table: Array, row_of: Array, target: Array, best: Array) -> None:
-    for lane in range(len(best)):
-        best[lane] = 0.0
-    last = len(target) - 1
-    for position in range(0, len(target), 2):
-        one, other = table[row_of[target[position]]], table[row_of[target[min(position + 1, last)]]]
-        for lane in range(len(best)):
-            higher = one[lane] if one[lane] > other[lane] else other[lane]
-            best[lane] = higher if higher > best[lane] else best[lane]
-
-
-@step
-def _best_of_rows(table: Array, lane_starts: Array, best: Array) -> None:
-    for row in range(len(table)):
-        for query in range(len(lane_starts) - 1):
-            line = table[row, lane_starts[query] : lane_starts[query + 1]]
-            highest = 0.0
-            for lane in range(len(line)):
-                highest = line[lane] if line[lane] > highest else highest
-            best[row, query] = highest
+def _best_of_rows(table: Array, best: Array) -> None:
+    width = table.shape[1]
+    for row in range(1, len(table)):
+        bests = spread(0.0)
+        for at in range(row * width, (row + 1) * width, WIDTH):
+            bests = higher(bests, load(table, at))
+        best[row] = highest(bests)
 
 
 @step
@@ -150,55 +115,91 @@ def _raise_lowest(heap: Array, score: float) -> None:
 
 
 @step
-def _combine(
+def _best_matches(
+    table: Array, row_of: Array, row_best: Array, target: Array, forth: Array, back: Array
+) -> tuple[float, float]:
+    """Find each query concept's best score in the target, and the reverse. Return the sums of both."""
+    width, forth_total, back_total = table.shape[1], (0.0, 0.0), (0.0, 0.0)
+    for position in range(len(target)):
+        back[position] = row_best[row_of[np.uint32(target[position])]]
+        back_total = _add(back_total, back[position])
+    for at in range(0, width, WIDTH):
+        bests = spread(0.0)
+        for position in range(len(target)):
+            bests = higher(bests, load(table, row_of[np.uint32(target[position])] * width + at))
+        store(forth, at, bests)
+    forth_total = _sum(forth, 0, width, forth_total)
+    return forth_total[0] + forth_total[1], back_total[0] + back_total[1]
+
+
+@step
+def _score_targets(
     how: Combination,
     table: Array,
     row_of: Array,
-    queries: SetArrays,
+    query: Array,
     targets: SetArrays,
-    first_target: int | np.int64,
-    leaders: Array,
-    bests: tuple[Array, Array, Array],
-    scratch: tuple[Array, Array, Array],
+    bounded: bool,
+    row_best: Array,
+    scratch: Scratch,
     out: Array,
 ) -> None:
-    kind, norm, _ = how
-    (lane_starts, lanes), (starts, items) = queries, targets
-    row_best, lane_best, back = bests
-    scores, whole, real = scratch
-    bounded = kind == MATCHING and leaders.shape[1] > 0
+    """If `bounded`, write for each matching only minus the most that it can score."""
+    (kind, norm, _), (starts, items) = how, targets
+    forth, back, width = scratch[2][0], scratch[2][1], table.shape[1]
     if bounded or kind >= MAXIMUM:
-        _best_of_rows(table, lane_starts, row_best)
-    for index in range(first_target, len(starts) - 1):
+        _best_of_rows(table, row_best)
+    for index in range(len(out)):
         target = items[starts[index] : starts[index + 1]]
-        lanes_known = False
-        for query_index in range(len(lane_starts) - 1 if len(target) else 0):
-            first, last = lane_starts[query_index], lane_starts[query_index + 1]
-            if first == last:
-                continue
-            if bounded or kind >= MAXIMUM:
-                # A matching weighs no more than the best matches of either side.
-                needed = leaders[query_index, 0] if bounded else 0.0
-                needed *= _divisor(norm, last - first, len(target)) * (1 - _ROUNDING) if bounded else 0.0
-                bound = 0.0
-                for position in range(len(target)):
-                    back[position] = row_best[row_of[target[position]], query_index]
-                    bound += back[position]
-                if bound == 0 or bound < needed:
-                    continue
-                if not lanes_known:
-                    _best_of_lanes(table, row_of, target, lane_best)
-                    lanes_known = True
-                if bounded and _sum(lane_best[first:last]) < needed:
-                    continue
-            query = lanes[first:last]
-            if kind >= MAXIMUM:
-                score = _from_best_matches(how, query, target, lane_best[first:last], back[: len(target)])
+        if len(target) == 0:
+            continue
+        if bounded or kind >= MAXIMUM:
+            forth_sum, back_sum = _best_matches(table, row_of, row_best, target, forth, back)
+            if bounded:  # A matching weighs no more than the best matches of either side.
+                out[index] = -min(forth_sum, back_sum) / _divisor(norm, len(query), len(target))
+            elif kind == BEST_MATCH:
+                out[index] = (forth_sum / len(query) + back_sum / len(target)) / 2
             else:
-                score = _from_all_pairs(how, query, target, table, row_of, first, scores, whole, real)
-            out[query_index, index] = score
-            if bounded and score > leaders[query_index, 0]:
-                _raise_lowest(leaders[query_index], score)
+                out[index] = _from_best_matches(how, query, target, forth[: len(query)], back[: len(target)])
+        elif kind == AVERAGE:
+            total = (0.0, 0.0)
+            for concept in target:
+                total = _sum(table, row_of[concept] * width, width, total)
+            out[index] = (total[0] + total[1]) / (len(query) * len(target))
+        else:
+            out[index] = _from_pairing(how, table, row_of, query, target, scratch)
+
+
+@step
+def _solve_the_best(
+    how: Combination,
+    table: Array,
+    row_of: Array,
+    query: Array,
+    targets: SetArrays,
+    leaders: Array,
+    scratch: Scratch,
+    out: Array,
+) -> None:
+    """Turn negated bounds into scores where they can reach the leaders, and into 0 elsewhere."""
+    (starts, items), floor = targets, leaders[0]
+    for bound in out:
+        if -bound > leaders[0]:
+            _raise_lowest(leaders, -bound)
+    most_promising = leaders[0]
+    for place in range(len(leaders)):
+        leaders[place] = floor
+    # Solving the highest bounds first raises the bar for all the others.
+    for least in (most_promising, 0.0):
+        for index in range(len(out)):
+            if out[index] < 0 and -out[index] >= least:
+                score = 0.0
+                if -out[index] * (1 + _ROUNDING) >= leaders[0]:
+                    target = items[starts[index] : starts[index + 1]]
+                    score = _from_pairing(how, table, row_of, query, target, scratch)
+                out[index] = score
+                if score > leaders[0]:
+                    _raise_lowest(leaders, score)
 
 
 @step
@@ -211,25 +212,32 @@ def _largest(starts: Array) -> int:
 
 @kernel
 def combine(
+    parents: SetArrays,
+    measure: ConceptFormula,
     how: Combination,
-    table: Array,
-    row_of: Array,
     queries: SetArrays,
     targets: SetArrays,
-    first_target: int | np.int64,
+    plan: tuple[Array, Array],
+    walk: Array,
     leaders: Array,
     out: Array,
 ) -> None:
-    """Score each query against each target, into `out`, which was zero.
+    """Score each query against each target, into the last columns of `out`, which was zero.
 
     If `leaders` has columns, each of its rows is a heap of the best scores of a query so far,
     and a matching that cannot reach the least of them is not solved.
     """
-    query_size, target_size = _largest(queries[0]), _largest(targets[0])
-    size = max(query_size, target_size)
-    bests = np.empty((len(table), len(queries[0]) - 1)), np.empty(table.shape[1]), np.empty(size)
-    scratch = np.empty(query_size * target_size), np.empty((4, size), np.int64), np.empty((4, size))
-    _combine(how, table, row_of, queries, targets, first_target, leaders, bests, scratch, out)
+    (starts, items), (nodes, row_of) = queries, plan
+    scratch, row_best = new_scratch(_largest(starts), _largest(targets[0])), np.empty(len(nodes))
+    for index in range(len(starts) - 1):
+        query = items[starts[index] : starts[index + 1]]
+        if len(query):
+            table = fill(parents, measure, nodes, row_of, query, walk)
+            line = out[index, out.shape[1] - (len(targets[0]) - 1) :]
+            bounded = how[0] == MATCHING and leaders.shape[1] > 0
+            _score_targets(how, table, row_of, query, targets, bounded, row_best, scratch, line)
+            if bounded:
+                _solve_the_best(how, table, row_of, query, targets, leaders[index], scratch, line)
 
 
 @kernel
@@ -246,19 +254,15 @@ def combine_pairs(
 ) -> None:
     """Score pairs of sets, each on a table of its own. `rows` is scratch space, whose second row stays zero."""
     nodes, row_of = rows[0], rows[1]
-    lane_starts, no_leaders, score = np.empty(2, np.int64), np.empty((1, 0)), np.empty((1, 1))
+    no_leaders, score = np.empty((1, 0)), np.empty((1, 1))
     for index in range(len(out)):
         one, other = pairs[0, index], pairs[1, index]
-        lanes = left[1][left[0][one] : left[0][one + 1]]
-        target = right[1][right[0][other] : right[0][other + 1]]
-        used = nodes[: list_in_order(parents, target, walk, nodes, row_of)]
-        if measure[0] < FIRST_PATH_FORMULA:
-            table = fill_by_ic(parents, measure, used, row_of, lanes, walk)
-        else:
-            table = fill_by_path(parents, measure, used, row_of, lanes, walk)
-        lane_starts[0], lane_starts[1], score[0, 0] = 0, len(lanes), 0.0
-        targets = right[0][other : other + 2], right[1]
-        combine(how, table, row_of, (lane_starts, lanes), targets, np.int64(0), no_leaders, score)
+        query, target = (left[0][one : one + 2], left[1]), (right[0][other : other + 2], right[1])
+        used = nodes[
+            : list_in_order(parents, right[1][right[0][other] : right[0][other + 1]], walk, nodes, row_of)
+        ]
+        score[0, 0] = 0.0
+        combine(parents, measure, how, query, target, (used, row_of), walk, no_leaders, score)
         out[index] = score[0, 0]
         for node in used[1:]:
             row_of[node] = 0

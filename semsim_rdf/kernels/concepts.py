@@ -2,12 +2,16 @@
 
 No common ancestor is searched for. Each lane marks its own ancestors, and one pass down the rows
 hands every concept the best that its parents have. `hierarchy.list_in_order` chooses the rows.
+The lanes are padded with zeros; row 0 is working space.
 """
+
+from typing import Any
 
 import numpy as np
 
 from .compiling import Array, SetArrays, kernel, step
 from .hierarchy import climb
+from .vectors import WIDTH, divided, higher, load, minus, padded, plus, spread, store
 
 LIN, RESNIK, JIANG_CONRATH, FAITH, WU_PALMER, LENGTH_TIMES_DEPTH = range(6)
 FIRST_PATH_FORMULA = WU_PALMER
@@ -16,96 +20,82 @@ FIRST_PATH_FORMULA = WU_PALMER
 # each concept's IC or depth; and for LENGTH_TIMES_DEPTH, a factor for each length and for each depth.
 ConceptFormula = tuple[int, float, Array, Array, Array]
 
+_TINY = 1e-300
 _FAR = 1 << 30
 
 
 @step
-def _apply_ic_formula(formula: int, shared: Array, ic: float, lane_ic: Array, scores: Array) -> None:
-    for lane in range(len(scores)):
-        both = ic + lane_ic[lane]
-        if formula == LIN:
-            scores[lane] = 2 * shared[lane] / (both if both > 0 else 1.0)
-        elif formula == FAITH:
-            scores[lane] = shared[lane] / (both - shared[lane] if both > 0 else 1.0)
-        elif formula == JIANG_CONRATH:
-            scores[lane] = 1 / (1 + (both - 2 * shared[lane]))
-        else:
-            scores[lane] = shared[lane]
-
-
-@step
-def _set_own_scores(score: float, lanes: Array, row_of: Array, table: Array) -> None:
-    if score == score:
-        for lane in range(len(lanes)):
-            table[row_of[lanes[lane]], lane] = score
+def _ic_formula(formula: int, shared: Any, both: Any) -> Any:
+    """On vectors of IC(lcs) and of IC(a) + IC(b). Where all is 0, so is the score."""
+    if formula == LIN:
+        return divided(plus(shared, shared), higher(both, spread(_TINY)))
+    if formula == FAITH:
+        return divided(shared, higher(minus(both, shared), spread(_TINY)))
+    if formula == JIANG_CONRATH:
+        return divided(spread(1.0), plus(spread(1.0), minus(both, plus(shared, shared))))
+    return shared
 
 
 @kernel
-def fill_by_ic(
+def fill(
     parents: SetArrays, measure: ConceptFormula, nodes: Array, row_of: Array, lanes: Array, walk: Array
 ) -> Array:
-    formula, own_score, ic, _, _ = measure
-    table = np.empty((len(nodes), len(lanes)))
-    lane_ic = np.empty(len(lanes))
-    shared = np.empty(len(lanes))
-    # The row that holds a row's IC(lcs): most concepts have just what their one parent has.
-    holder = np.empty(len(nodes), np.int32)
-    for row in range(len(nodes)):
-        holder[row] = -1
-    for lane in range(len(lanes)):
-        lane_ic[lane] = ic[lanes[lane]]
-        table[0, lane] = 0.0
-        for position in range(climb(parents, lanes[lane : lane + 1], walk)):
-            ancestor = walk[0, position]
-            row = row_of[ancestor]
-            if holder[row] < 0:
-                holder[row] = row
-                for other in range(len(lanes)):
-                    table[row, other] = 0.0
-            table[row, lane] = ic[ancestor]
-    _finish_by_ic(parents, formula, ic, nodes, row_of, holder, lane_ic, shared, table)
-    _set_own_scores(own_score, lanes, row_of, table)
+    table = np.empty((len(nodes), padded(len(lanes))))
+    if measure[0] < FIRST_PATH_FORMULA:
+        _fill_by_ic(parents, measure, nodes, row_of, lanes, walk, np.empty(len(nodes), np.uint32), table)
+    else:
+        _fill_by_path(parents, measure, nodes, row_of, lanes, walk, table)
+    for lane in range(len(lanes) if measure[1] == measure[1] else 0):
+        table[row_of[lanes[lane]], lane] = measure[1]
     return table
 
 
 @step
-def _finish_by_ic(
+def _fill_by_ic(
     parents: SetArrays,
-    formula: int,
-    ic: Array,
+    measure: ConceptFormula,
     nodes: Array,
     row_of: Array,
+    lanes: Array,
+    walk: Array,
     holder: Array,
-    lane_ic: Array,
-    shared: Array,
     table: Array,
 ) -> None:
+    """`holder` gives the row that holds a row's IC(lcs): most concepts have just what their one parent has."""
     starts, items = parents
+    formula, _, ic, _, _ = measure
+    width = table.shape[1]
+    for row in range(len(nodes)):
+        holder[row] = 0
+    for lane in range(width):
+        # Row 0 holds the lanes' own IC. An infinite one makes the padding score 0.
+        table[0, lane] = ic[lanes[lane]] if lane < len(lanes) else np.inf
+        for position in range(climb(parents, lanes[lane : lane + 1], walk)):
+            marked = row_of[walk[0, position]]
+            if marked == 0:
+                continue
+            if holder[marked] == 0:
+                holder[marked] = marked
+                for cell in range(marked * width, (marked + 1) * width, WIDTH):
+                    store(table, cell, spread(0.0))
+            table[marked, lane] = ic[walk[0, position]]
     for row in range(1, len(nodes)):
+        own = holder[row]
         for edge in range(starts[nodes[row]], starts[nodes[row] + 1]):
             above = holder[row_of[items[edge]]]
-            if holder[row] < 0 or holder[row] == above:
-                holder[row] = above
-                continue
-            own, inherited, best = table[holder[row]], table[above], table[row]
-            if holder[row] != row:
-                holder[row] = row
-                _copy(own, best)
-            for lane in range(len(best)):
-                best[lane] = inherited[lane] if inherited[lane] > best[lane] else best[lane]
+            if own != 0 and own != above:
+                for lane in range(0, width, WIDTH):
+                    best = higher(load(table, own * width + lane), load(table, above * width + lane))
+                    store(table, row * width + lane, best)
+                above = np.uint32(row)
+            own = above
+        holder[row] = own
     # Upwards, so that a holder is overwritten only after the rows that depend on it.
     for row in range(len(nodes) - 1, 0, -1):
-        source = table[holder[row]]
-        if holder[row] == row:  # The compiler vectorizes only where source and target are apart.
-            _copy(source, shared)
-            source = shared
-        _apply_ic_formula(formula, source, ic[nodes[row]], lane_ic, table[row])
-
-
-@step
-def _copy(source: Array, target: Array) -> None:
-    for lane in range(len(target)):
-        target[lane] = source[lane]
+        source, row_ic = holder[row] * width, spread(ic[nodes[row]])
+        for lane in range(0, width, WIDTH):
+            scores = _ic_formula(formula, load(table, source + lane), plus(row_ic, load(table, lane)))
+            store(table, row * width + lane, scores)
 
 
 @step
@@ -121,15 +111,22 @@ def path_scores(measure: ConceptFormula, lengths: Array, depths: Array, scores: 
 
 
 @kernel
-def fill_by_path(
-    parents: SetArrays, measure: ConceptFormula, nodes: Array, row_of: Array, lanes: Array, walk: Array
-) -> Array:
+def _fill_by_path(
+    parents: SetArrays,
+    measure: ConceptFormula,
+    nodes: Array,
+    row_of: Array,
+    lanes: Array,
+    walk: Array,
+    table: Array,
+) -> None:
     """With several parents, a deeper common ancestor can lie on a longer path.
 
     So each row keeps its front: the (length, depth) of the common ancestors that no other beats on both.
     """
-    _, own_score, _, _, by_depth = measure
-    table = np.empty((len(nodes), len(lanes)))
+    by_depth = measure[4]
+    for cell in range(0, table.size, WIDTH):
+        store(table, cell, spread(0.0))
     # For each row: where its front starts and ends, what to add to the lengths, and the lane's way up to it.
     fronts = np.empty((len(nodes), 4), np.int32)
     shortest = np.empty(len(by_depth), np.int32)
@@ -137,15 +134,12 @@ def fill_by_path(
         shortest[depth] = _FAR
     entries = np.empty((2 * len(nodes) + len(shortest), 2), np.int32)
     for lane in range(len(lanes)):
-        table[0, lane] = 0.0
         for row in range(len(nodes)):
             fronts[row, 3] = _FAR
         for position in range(climb(parents, lanes[lane : lane + 1], walk)):
             fronts[row_of[walk[0, position]], 3] = walk[1, position]
         while not _pass_fronts(parents, measure, nodes, row_of, fronts, entries, shortest, table, lane):
             entries = np.empty((2 * len(entries), 2), np.int32)
-    _set_own_scores(own_score, lanes, row_of, table)
-    return table
 
 
 @step

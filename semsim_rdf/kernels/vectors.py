@@ -1,0 +1,111 @@
+"""Eight floats as one value inside kernels, which LLVM maps to the processor's vector instructions.
+
+Our loops run over a few dozen cells, too few for the compiler's own vectorizer, which also will not
+take a maximum of floats. Rows are padded to a multiple of `WIDTH`. Positions count cells from the
+start of a C-contiguous array, whatever its shape.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, register_model
+
+from .compiling import step
+
+WIDTH = 8
+_FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
+
+
+class _VectorType(types.Type):
+    pass
+
+
+_VECTOR = _VectorType("semsim_rdf.vector")
+register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+
+
+@step
+def padded(count: int) -> int:
+    return (count + WIDTH - 1) & -WIDTH
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, position: Any) -> Any:
+    cell = builder.gep(context.make_array(kind)(context, builder, array).data, [position])
+    return builder.bitcast(cell, _FLOATS.as_pointer())
+
+
+def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(
+        vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), len(order)), order)
+    )
+
+
+@intrinsic
+def _load(_: Any, array: Any, position: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return builder.load(_address(context, builder, array, *given), align=8, typ=_FLOATS)
+
+    return _VECTOR(array, types.intp), emit
+
+
+@intrinsic
+def _store(_: Any, array: Any, position: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        builder.store(given[2], _address(context, builder, array, *given[:2]), align=8)
+
+    return types.void(array, types.intp, _VECTOR), emit
+
+
+@intrinsic
+def _spread(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        first = builder.insert_element(ir.Constant(_FLOATS, None), given[0], ir.IntType(32)(0))
+        return _shuffled(builder, first, [0] * WIDTH)
+
+    return _VECTOR(types.float64), emit
+
+
+@intrinsic
+def _where_less(_: Any, one: Any, other: Any, then: Any, otherwise: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *given[:2]), *given[2:])
+
+    return _VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR), emit
+
+
+def _cell_by_cell(operation: Callable[..., Any]) -> Any:
+    def typed(_: Any, one: Any, other: Any) -> Any:
+        return _VECTOR(_VECTOR, _VECTOR), lambda context, builder, signature, given: operation(
+            builder, *given
+        )
+
+    return intrinsic(typed)
+
+
+def _across(operation: Callable[..., Any]) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        vector = given[0]
+        while (half := vector.type.count // 2) > 0:
+            halves = (_shuffled(builder, vector, list(range(first, first + half))) for first in (0, half))
+            vector = operation(builder, *halves)
+        return builder.extract_element(vector, ir.IntType(32)(0))
+
+    return intrinsic(lambda _, vector: (types.float64(_VECTOR), emit))
+
+
+def _choosing(comparison: str) -> Callable[..., Any]:
+    return lambda builder, one, other: builder.select(
+        builder.fcmp_ordered(comparison, one, other), one, other
+    )
+
+
+load: Any = _load
+store: Any = _store
+spread: Any = _spread
+where_less: Any = _where_less
+plus, minus = _cell_by_cell(ir.IRBuilder.fadd), _cell_by_cell(ir.IRBuilder.fsub)
+divided = _cell_by_cell(ir.IRBuilder.fdiv)
+higher, lower = _cell_by_cell(_choosing(">")), _cell_by_cell(_choosing("<"))
+highest, lowest, added_up = _across(_choosing(">")), _across(_choosing("<")), _across(ir.IRBuilder.fadd)
