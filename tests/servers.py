@@ -71,7 +71,8 @@ class Server:
         """Add Turtle, as bytes, to a named graph or else to Oxigraph's default graph."""
         if self.sql_port:
             (self.folder / "load.ttl").write_bytes(turtle)
-            self.sql(f"DB.DBA.TTLP(file_to_string_output('load.ttl'), '', '{graph}')")
+            # As one transaction, a large load deadlocks Virtuoso 7.2.5.
+            self.sql(f"log_enable(2); DB.DBA.TTLP(file_to_string_output('load.ttl'), '', '{graph}')")
             return
         answer = httpx.post(
             self.graph_store_url,
@@ -84,7 +85,7 @@ class Server:
 
     def sql(self, statement):
         command = [program("isql-vt"), f"127.0.0.1:{self.sql_port}", "dba", "dba", f"exec={statement};"]
-        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
         assert "*** Error" not in done.stdout + done.stderr, done.stdout + done.stderr
 
 

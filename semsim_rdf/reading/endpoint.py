@@ -1,0 +1,175 @@
+"""Read from a SPARQL endpoint what a model needs, in parts that are each checked against the store's count."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from itertools import chain, filterfalse
+from urllib.parse import quote
+
+import numpy as np
+
+from ..client import Client, StoreError, parse_url, shown
+from ..errors import SourceError, not_one_of
+from ..names import LABELS, OTHER_NAMES
+from ..namespaces import (
+    DC,
+    DCT,
+    OBO,
+    OBO_IN_OWL,
+    OWL,
+    RDFS,
+    SCHEMA,
+    SCHEMA_HTTP,
+    SEMSIM,
+    SEMSIM_NODES,
+    SKOS,
+    STAGING,
+    TYPE,
+)
+from ..terms import is_blank
+from ..triples import DEFAULT_GRAPH, Triples, numbering
+from .graphs import GraphChoice, is_readable_graph
+from .iris import is_valid
+from .options import ReadingOptions
+from .paging import TYPED_STRING, Pager, Row
+from .result import Reading, renamed
+
+_PREDICATES_IN_A_PART = 40
+# Virtuoso names these after its configured host.
+_VIRTUOSO_GRAPH = re.compile(r"https?://[^/]+/(DAV/?|sparql)")
+_OF_LINKS = {SEMSIM + name for name in ("source", "target", "score", "rank")}
+# Of a concept, only these literals matter. Any literal of an instance can be a feature.
+_CONCEPT_TEXTS = {
+    *LABELS,
+    *OTHER_NAMES,
+    *(SKOS + "definition", OBO + "IAO_0000115", RDFS + "comment"),
+    *(start + "description" for start in (DCT, DC, SCHEMA, SCHEMA_HTTP)),
+    *(OWL + "deprecated", OBO + "IAO_0100001", OBO_IN_OWL + "hasAlternativeId", OWL + "hasValue"),
+    *(DCT + "isReplacedBy", SCHEMA + "supersededBy", SCHEMA_HTTP + "supersededBy"),
+}
+_NO_BLANK = "FILTER(!isBlank(?s) && !isBlank(?o))"
+
+
+def read_endpoint(url: str, options: ReadingOptions) -> Reading:
+    address = parse_url(url)
+    graphs = GraphChoice(options).wanted
+    for name in ("default-graph-uri", "named-graph-uri"):
+        graphs += address.params.get_list(name)
+        address = address.copy_remove_param(name)
+    try:
+        with Client(address) as client:
+            return Reading(_Reader(Pager(client, address), graphs).triples(), [shown(address)])
+    except StoreError as error:
+        raise SourceError(str(error)) from None
+
+
+class _Reader:
+    def __init__(self, pager: Pager, wanted: Sequence[str]) -> None:
+        self.pager = pager
+        # The test that a named graph, {0}, passes; and what narrows the default graph. None reads nothing there.
+        self.named: str | None = None
+        self.default: str | None = None
+        if wanted:
+            self._check(wanted)
+            self.named = f"{{0}} IN ({', '.join(f'<{name}>' for name in wanted)})"
+            return
+        present = pager.values("g", "GRAPH ?g { ?s ?p ?o }")
+        if any(map(self._is_readable, present)):
+            barred = [
+                name for name in present if not self._is_readable(name) and not name.startswith(STAGING)
+            ]
+            tests = [
+                f'!STRSTARTS(STR({{0}}), "{STAGING}")',
+                *(f"{{0}} != <{it}>" for it in barred if is_valid(it)),
+            ]
+            self.named = " && ".join(tests)
+            if any(map(is_blank, present)):
+                self.named = f"isBlank({{0}}) || {self.named}"
+        # A default graph stands alone (Oxigraph), is the union of the others (Virtuoso), or is both (RDF4J).
+        in_no_other = "FILTER NOT EXISTS { GRAPH ?other { ?s ?p ?o } }"
+        if pager.exists(f"?s ?p ?o {in_no_other}"):
+            alone = not present or pager.exists("GRAPH ?g { ?s ?p ?o } FILTER NOT EXISTS { ?s ?p ?o }")
+            self.default = "" if alone else in_no_other
+
+    def _is_readable(self, graph: str) -> bool:
+        is_virtuoso = "Virtuoso" in (self.pager.client.server or "")
+        return is_readable_graph(graph) and not (is_virtuoso and _VIRTUOSO_GRAPH.fullmatch(graph))
+
+    def _check(self, wanted: Sequence[str]) -> None:
+        for name in wanted:
+            if name.startswith(STAGING) or not (
+                is_valid(name) and self.pager.exists(f"GRAPH <{name}> {{ ?s ?p ?o }}")
+            ):
+                there = filter(self._is_readable, self.pager.values("g", "GRAPH ?g { ?s ?p ?o }"))
+                raise not_one_of("graph", name, get_close_matches(name, list(there), 30, 0))
+
+    def _within(self, pattern: str, graph: str = "?g", default_test: bool = True) -> str:
+        """The pattern in each graph that is read."""
+        branches = []
+        if self.named:
+            branches.append(f"{{ GRAPH {graph} {{ {pattern} }} FILTER({self.named.format(graph)}) }}")
+        if self.default is not None:
+            branches.append(f"{{ {pattern} {self.default * default_test} }}")
+        return " UNION ".join(branches)
+
+    def triples(self) -> Triples:
+        if not self.named and self.default is None:
+            raise SourceError(
+                f"{self.pager.name} holds no triples of yours, or shows none without credentials."
+            )
+        ids = numbering()
+        ids[""] = DEFAULT_GRAPH
+        parts = [
+            np.fromiter(map(ids.__getitem__, chain.from_iterable(rows)), np.int32) for rows in self._parts()
+        ]
+        del ids[""]
+        graphs, subjects, predicates, objects = np.concatenate(parts).reshape(-1, 4).T.copy()
+        triples = Triples(list(ids), subjects, predicates, objects, graphs if self.named else None)
+        return renamed(
+            triples, {it: it.removesuffix(TYPED_STRING) for it in ids if it.endswith(TYPED_STRING)}
+        )
+
+    def _parts(self) -> Iterator[list[Row]]:
+        yield self._with_blank_nodes()
+        by_condition: dict[str, list[str]] = {}
+        for predicate in sorted(set(self.pager.values("p", self._within("?s ?p ?o"))) - _OF_LINKS):
+            by_condition.setdefault(self._condition(predicate), []).append(predicate)
+        for condition, predicates in by_condition.items():
+            for pattern in _patterns(predicates):
+                yield self.pager.rows("gspo", f"{self._within(pattern)} {_NO_BLANK} {condition}")
+
+    def _condition(self, predicate: str) -> str:
+        if predicate == TYPE:
+            return f"FILTER(?o != <{SEMSIM}Similarity>)"
+        if predicate == SEMSIM + "method":
+            return f'FILTER(!STRSTARTS(STR(?s), "{SEMSIM_NODES}link/"))'
+        if predicate in _CONCEPT_TEXTS or predicate.startswith(SEMSIM):
+            return ""
+        kinds = f"FILTER(?kind IN (<{OWL}Class>, <{RDFS}Class>, <{SKOS}Concept>))"
+        return f"FILTER(!isLiteral(?o) || NOT EXISTS {{ {self._within('?s a ?kind', '?h', False)} {kinds} }})"
+
+    def _with_blank_nodes(self) -> list[Row]:
+        """In one answer if the store allows, since a blank node's label need not hold beyond one."""
+        axioms = self._within(f"?s a <{OWL}Axiom>", "?h", False)
+        pattern = (
+            f"{self._within('?s ?p ?o')} FILTER(isBlank(?s) || isBlank(?o)) FILTER NOT EXISTS {{ {axioms} }}"
+        )
+        rows = self.pager.rows("gspo", pattern, at_once=True)
+        if self.pager.page_count > 1:
+            ends = " UNION ".join(f"{{ SELECT ({end} AS ?node) {{ {pattern} }} }}" for end in ("?s", "?o"))
+            expected = self.pager.count(f"{ends} FILTER(isBlank(?node))", "DISTINCT ?node")
+            if len({term for row in rows for term in row[1:] if is_blank(term)}) != expected:
+                raise SourceError(
+                    f"Cannot read all of {self.pager.name}: its blank nodes do not fit in one answer, and it "
+                    "names them anew in each. Raise its limit on results, or read a dump of it."
+                )
+        return rows
+
+
+def _patterns(predicates: Sequence[str]) -> Iterator[str]:
+    valid = [f"<{iri}>" for iri in predicates if is_valid(iri)]
+    for start in range(0, len(valid), _PREDICATES_IN_A_PART):
+        yield f"VALUES ?p {{ {' '.join(valid[start : start + _PREDICATES_IN_A_PART])} }} ?s ?p ?o"
+    # Some stores hold IRIs that no query can spell.
+    for iri in filterfalse(is_valid, predicates):
+        yield f'?s ?p ?o FILTER(ENCODE_FOR_URI(STR(?p)) = "{quote(iri, safe="")}")'

@@ -1,0 +1,93 @@
+"""Get all the solutions of a pattern from an endpoint that may cut its answers, or fail."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import httpx
+
+from ..client import BUSY, Client, Solution, UnfinishedError, shown
+from ..errors import SourceError
+from ..namespaces import XSD
+from ..terms import literal
+
+LARGEST_PAGE = 100_000
+_SMALLEST_PAGE = 400
+_FLOATS = (XSD + "double", XSD + "float")
+# Virtuoso counts "x" and "x"^^xsd:string as two, so a term keeps this ending here.
+TYPED_STRING = f"^^{XSD}string"
+
+# The terms of a solution, "" for an unbound one.
+Row = tuple[str, ...]
+
+
+class Pager:
+    def __init__(self, client: Client, url: httpx.URL) -> None:
+        self.client, self.url, self.name = client, url, shown(url)
+        self.size = LARGEST_PAGE
+        # How many answers the last `rows` took.
+        self.page_count = 0
+
+    def exists(self, pattern: str) -> bool:
+        return bool(self.client.select(self.url, f"SELECT * WHERE {{ {pattern} }} LIMIT 1"))
+
+    def count(self, pattern: str, what: str = "*") -> int:
+        found = self.client.select(self.url, f"SELECT (COUNT({what}) AS ?n) WHERE {{ {pattern} }}")
+        return int(found[0]["n"]["value"]) if found else 0
+
+    def values(self, variable: str, pattern: str) -> list[str]:
+        return [row[0] for row in self.rows([variable], f"{{ SELECT DISTINCT ?{variable} {{ {pattern} }} }}")]
+
+    def rows(self, variables: Sequence[str], pattern: str, at_once: bool = False) -> list[Row]:
+        """All solutions. Unsorted pages are far cheaper, but a store need not keep their order."""
+        columns = " ".join(f"?{name}" for name in variables)
+        # Virtuoso writes a double with 6 digits, and its STR with all.
+        digits = ' (IF(isNumeric(?o), STR(?o), "") AS ?digits)' * ("o" in variables)
+        # Virtuoso refuses an OFFSET past its limit on a sorted query, but not on a sorted subquery.
+        for source in pattern, f"{{ SELECT {columns} {{ {pattern} }} ORDER BY {columns} }}":
+            expected = self.count(pattern)
+            self.size = max(self.size, expected * at_once)
+            pages = list(self._pages(f"SELECT {columns}{digits} WHERE {{ {source} }}", variables, expected))
+            self.size, self.page_count = min(self.size, LARGEST_PAGE), len(pages)
+            rows = pages[0] if len(pages) == 1 else list(dict.fromkeys(chain.from_iterable(pages)))
+            if len(rows) == expected:
+                return rows
+        raise SourceError(
+            f"Cannot read all of {self.name}: it counts {expected:,} rows for a query, and gives {len(rows):,}. "
+            "It cuts its answers, or its data is changing. Try again, or read a dump of it."
+        )
+
+    def _pages(self, query: str, variables: Sequence[str], expected: int) -> Iterator[list[Row]]:
+        offset = 0
+        while offset < expected:
+            # One row more than the count shows a store that has grown.
+            limit = min(self.size, expected - offset) + 1
+            try:
+                page = self.client.select(
+                    self.url, f"{query} LIMIT {limit} OFFSET {offset}", patient=limit <= _SMALLEST_PAGE
+                )
+            except UnfinishedError as error:
+                if limit <= _SMALLEST_PAGE or error.status in BUSY:
+                    raise
+                self.size = limit // 4
+                continue
+            if not page:
+                return
+            offset += len(page)
+            yield [tuple([_term(solution, name) for name in variables]) for solution in page]
+
+
+def _term(solution: Solution, name: str) -> str:
+    node = solution.get(name)
+    if node is None:
+        return ""
+    kind, text = node["type"], node["value"]
+    if kind == "uri":
+        return text
+    if kind == "bnode":
+        return "_:" + text
+    if kind == "triple":
+        return literal(" ".join(_term(text, part) for part in text))
+    datatype = node.get("datatype")
+    if datatype in _FLOATS:
+        text = solution.get("digits", {}).get("value") or text
+    return literal(text, node.get("xml:lang"), datatype) + TYPED_STRING * (datatype == XSD + "string")

@@ -1,0 +1,1 @@
+"""Write weights and links into files, graphs and triple stores."""

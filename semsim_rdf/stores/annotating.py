@@ -1,0 +1,144 @@
+"""`annotate`: work out the content, and hand it to the right kind of target."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import pyoxigraph
+import rdflib
+from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
+
+from ..errors import OptionError
+from ..knowledge import Knowledge
+from ..reading.graphs import is_readable_graph
+from ..reading.iris import is_valid
+from ..settings import as_strings, settings_from
+from ..text import counted
+from .content import DEFAULT_GRAPH_NAME, Content, method_of
+from .embedded import OxigraphTarget, RdflibTarget
+from .files import FileTarget, write_links, write_rdf
+from .remote import RemoteTarget
+
+if TYPE_CHECKING:
+    from ..model import Model
+
+
+class Target(Protocol):
+    """Making one checks all that can be checked without a request."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def graph(self) -> str | None: ...
+
+    def write(self, content: Content) -> None: ...
+
+
+class Summary(NamedTuple):
+    """What `annotate` wrote, or on a dry run would write. The counts are of our triples alone."""
+
+    target: str
+    graph: str | None
+    weightings: tuple[str, ...]
+    links: int
+    method: str | None
+    triples: int
+    written: bool
+
+    def __str__(self) -> str:
+        parts = [f"the weights {', '.join(self.weightings)}"] if self.weightings else []
+        if self.method:
+            parts.append(f"{counted(self.links, 'link')} by {self.method}")
+        size = f" ({counted(self.triples, 'triple')})" if self.triples else ""
+        place = f"the graph <{self.graph}> of {self.target}" if self.graph else self.target
+        return f"{'Wrote' if self.written else 'Would write'} {' and '.join(parts)}{size} to {place}."
+
+
+def afresh(model: "Model") -> "Model":
+    """The model with its stored weights set aside."""
+    knowledge = model.knowledge
+    if not any(map(knowledge.uses_stored, ("af", "cf"))):
+        return model
+    return type(model)(Knowledge(knowledge.reading, replace(knowledge.options, stored_weights=False)))
+
+
+def content_of(
+    model: "Model",
+    links: int = 0,
+    among: Any = None,
+    min_score: float = 0.0,
+    scheduler: Any = None,
+    progress: Callable[[Iterable[Any], int], Iterable[Any]] = lambda steps, total: steps,
+    **options: Any,
+) -> Content:
+    model = afresh(model)
+    settings_from(options)
+    if links:
+        scorer = model.searcher(**options)
+        neighbors = scorer.neighbors(links, among, min_score, scheduler)
+        return Content(model.knowledge, method_of(scorer), progress(neighbors, len(scorer.everything().iris)))
+    if among is not None or min_score or options.get("measure"):
+        raise OptionError(
+            "A measure, among and min_score choose links. Ask for some with links= (--links K)."
+        )
+    if not model.knowledge.has_taxonomy:
+        raise model.knowledge.empty_taxonomy()
+    return Content(model.knowledge, None, ())
+
+
+def annotate(
+    model: "Model",
+    target: Any,
+    *,
+    merge: bool | Sequence[str] = False,
+    graph: Any = None,
+    dry_run: bool = False,
+    graph_store: bool = False,
+    query_url: str | None = None,
+    preview: IO[bytes] | None = None,
+    **options: Any,
+) -> Summary:
+    """`merge` may list the files that were given. A dry run asks no server, and writes our part to `preview`."""
+    graph = None if graph is None else _graph_name(graph)
+    is_url = isinstance(target, str) and "://" in target
+    is_file = not is_url and (isinstance(target, str | os.PathLike) or hasattr(target, "write"))
+    if not is_url and (graph_store or query_url):
+        raise OptionError("graph_store and query_url (--graph-store, --query-url) are for a store's URL.")
+    if merge and not is_file:
+        raise OptionError("merge (--merge) is for files. A graph or store keeps your triples anyway.")
+    destination: Target
+    if is_file:
+        destination = FileTarget(target, graph, merge, model.knowledge)
+    elif is_url:
+        destination = RemoteTarget(str(target), graph, graph_store, query_url)
+    elif isinstance(target, rdflib.Graph):
+        destination = RdflibTarget(target, graph)
+    elif isinstance(target, pyoxigraph.Store):
+        destination = OxigraphTarget(target, graph or DEFAULT_GRAPH_NAME)
+    else:
+        raise OptionError(
+            f"Cannot annotate a target of type {type(target).__name__}. A target is a path, a store's URL, "
+            "an rdflib Graph or Dataset, or a pyoxigraph Store."
+        )
+    content = content_of(model, **options)
+    if dry_run:
+        is_table = isinstance(destination, FileTarget) and destination.syntax is None
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            write_links(preview or nowhere, content) if is_table else write_rdf(preview or nowhere, content)
+    else:
+        destination.write(content)
+    counts = content.link_count, content.method, content.triple_count
+    return Summary(destination.name, destination.graph, tuple(content.weightings), *counts, not dry_run)
+
+
+def _graph_name(graph: Any) -> str:
+    name = as_strings(getattr(graph, "identifier", graph))[0].removeprefix("<").removesuffix(">")
+    if not is_valid(name):
+        raise OptionError(
+            f"The graph's name {name!r} is not an absolute IRI, such as https://example.org/links."
+        )
+    if not is_readable_graph(name) or name == DATASET_DEFAULT_GRAPH_ID.toPython():
+        raise OptionError(f"The graph <{name}> is reserved. Name another.")
+    return name
