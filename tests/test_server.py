@@ -144,6 +144,11 @@ def test_graphs_are_negotiated(server, accept):
     }
 
 
+def test_a_graph_that_the_format_cannot_hold(server):
+    answer = server.ask("CONSTRUCT { dish:pho rdf:li 1 } {}", "application/rdf+xml")
+    assert (answer.status_code, "cannot be written" in answer.text) == (406, True)
+
+
 def test_service_description(server):
     graph = Graph().parse(data=server.get("/sparql").text, format="turtle")
     service = graph.value(predicate=RDF.type, object=SD.Service)

@@ -40,7 +40,12 @@ class Catalog:
             "concept": structure.is_concept,
         }
         # What the data is mostly about comes first.
-        if not knowledge.has_collection and not (kinds["instance"].sum() > structure.is_concept.sum() / 2):
+        typings = structure.is_concept[knowledge.nodes.types.targets].sum()
+        if (
+            knowledge.has_taxonomy
+            and not knowledge.has_collection
+            and 2 * typings < structure.is_concept.sum()
+        ):
             kinds = dict(reversed(kinds.items()))
         self.kinds: dict[str, Mask] = {kind: mask for kind, mask in kinds.items() if mask.any()}
         self.everything = self.annotated | self.featured | structure.is_concept

@@ -15,6 +15,7 @@ from ..triples import Mask
 from .catalog import DEFAULT_MEASURES, Catalog
 
 _LOCAL_NAME = re.compile(r"\w[\w-]*", re.ASCII)
+_MOST_LISTED = 20
 _RIVALS = {
     "resource": ("semsim", "bma", "simgic", "jaccard"),
     "instance": ("feature-jaccard", "feature-dice", "feature-sigmoid"),
@@ -87,16 +88,21 @@ class Examples:
         typed = np.isin(triples.predicates, triples.find(TYPE)) & triples.named[triples.objects]
         # Classes are numbered before properties, and so win ties.
         keys = np.where(typed, triples.objects, triples.predicates + count).astype(np.int64)
-        keys, subjects = np.divmod(
-            np.unique((keys * count + triples.subjects)[triples.named[triples.subjects]]), count
-        )
-        found = np.bincount(keys, wanted[subjects], 1)
+        keys, subjects = np.divmod(np.unique(keys * count + triples.subjects), count)
         # To miss a term is worse than to score one in vain.
-        best = int(np.argmax(found - 0.2 * (np.bincount(keys, minlength=1) - found)))
-        term = self._term(triples.terms[best % count])
-        return (
-            f"?other a {term} ." if best < count else f"{{ SELECT DISTINCT ?other {{ ?other {term} [] }} }}"
-        )
+        merits = np.where(wanted, 1.0, -0.2 * triples.named)
+        best = int(np.argmax(np.bincount(keys, merits[subjects], 1)))
+        found, term = triples.mask(subjects[keys == best]), self._term(triples.terms[best % count])
+        pattern = f"?other a {term} ." if best < count else f"?other {term} [] ."
+        if (found & triples.blank).any():
+            pattern += " FILTER(isIRI(?other))"
+        if best >= count:
+            pattern = f"{{ SELECT DISTINCT ?other {{ {pattern} }} }}"
+        missed = triples.texts(np.flatnonzero(wanted & ~found))
+        if 0 < len(missed) <= _MOST_LISTED and all(map(is_iri, missed)):
+            group = pattern if best >= count else f"{{ {pattern} }}"
+            return f"{group} UNION {{ VALUES ?other {{ {' '.join(map(self._term, missed))} }} }}"
+        return pattern
 
     def _term(self, iri: str) -> str:
         if not is_iri(iri):
@@ -117,4 +123,5 @@ class Examples:
 def _extended(best: str, binds: dict[str, str], score: str = "") -> str:
     """More columns for the few best."""
     lines = "".join(f"  BIND({call} AS ?{name})\n" for name, call in binds.items())
-    return f"SELECT ?other {score}?{' ?'.join(binds)} WHERE {{\n  {{\n{best}\n  }}\n{lines}}}\nORDER BY DESC(?score) ?other"
+    columns = f"?other {score}?{' ?'.join(binds)}"
+    return f"SELECT {columns} WHERE {{\n  {{\n{best}\n  }}\n{lines}}}\nORDER BY DESC(?score) ?other"

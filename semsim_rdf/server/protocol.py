@@ -72,7 +72,7 @@ def answer(engine: Engine, limits: Limits, request: Request) -> Reply:
 
 def negotiate(accept: str, offered: Mapping[str, Any]) -> str:
     """The media type of highest quality. The most specific range gives a type its quality, and breaks ties."""
-    qualities = {}
+    qualities: dict[str, float] = {}
     for entry in (accept.strip().lower() or "*/*").split(","):
         given = _QUALITY.search(entry)
         qualities.setdefault(entry.partition(";")[0].strip(), float(given[1]) if given else 1.0)
@@ -92,7 +92,10 @@ def _written(results: Any, accept: str, engine: Engine, limits: Limits) -> Reply
     output = _Bounded(limits.max_result)
     if isinstance(results, QueryTriples | list):
         media_type = negotiate(accept, GRAPH_FORMATS)
-        serialize(results, output, GRAPH_FORMATS[media_type], prefixes=engine.prefixes)
+        try:
+            serialize(results, output, GRAPH_FORMATS[media_type], prefixes=engine.prefixes)
+        except OSError as error:
+            raise Refusal(406, f"This graph cannot be written as {media_type}: {error}.") from None
     else:
         media_type = negotiate(accept, RESULT_FORMATS)
         results.serialize(output, RESULT_FORMATS[media_type])
