@@ -1,0 +1,191 @@
+"""Words that exclude one another. Encoders put "increased" next to "decreased", so we tell them apart."""
+
+import re
+from collections import Counter, defaultdict
+from functools import lru_cache
+
+from .words import STOP_WORDS, stem, tokens
+
+# A line is a scale; bars part its values; the words of one value agree. Model-written.
+_SCALES = """
+increase elevate elevation high higher raise rise excess excessive above upper more greater exceed gain > ≥
+  large larger big enlarge enlargement overgrowth long longer elongate prolong lengthen tall maximum highest
+  largest greatest expand expansion enhance surplus superior over
+  | decrease reduce reduction low lower diminish fall decline drop deficiency deficient deficit below less
+  lesser fewer loss < ≤ small smaller tiny undergrowth underdevelopment underdeveloped short shorter shorten
+  minimum lowest smallest shrink shortage inferior under beneath
+up upward top | down downward bottom
+many numerous multiple | few single solitary
+wide widen broad broaden thick thicken dilate dilatation dilation | narrow thin slender constrict constriction
+fast rapid quick accelerate acceleration | slow decelerate deceleration
+early premature earlier | late delay later
+before prior precede pre | after following post
+left | right
+anterior front forward ventral | posterior back backward rear dorsal
+proximal | middle | distal
+medial inward inner internal inside interior within | lateral outward outer external outside exterior
+central | peripheral
+horizontal | vertical
+north northern | south southern | east eastern | west western
+positive | negative
+complete total entire full | partial incomplete
+mild slight | moderate | severe | profound
+acute | chronic
+focal local localized | generalized diffuse global
+unilateral one | bilateral both
+benign | malignant
+structural structure morphological morphology | functional function physiological physiology
+presence present | absence absent
+male man men boy masculine father paternal | female woman women girl feminine mother maternal
+child children childhood young | adult adulthood old
+hot warm heat | cold cool chill
+hard rigid stiff | soft flexible
+strong strengthen | weak weaken
+light bright | heavy | dark
+wet moist | dry
+deep | shallow superficial
+near nearby close | far farther distant away
+open | closed shut
+start begin beginning onset initial | stop end cease final
+buy buyer purchase | sell seller sale
+lend lender | borrow borrower
+send sender | receive receiver
+accept approve allow permit | reject refuse forbid prohibit deny
+activate activation stimulate promote | inhibit inhibition suppress prevent
+add addition | remove removal subtract
+assembly synthesis formation | disassembly breakdown degradation
+flexion flexed | extension extended
+abduction | adduction
+dominant | recessive
+public | private
+urban | rural
+natural | artificial synthetic
+true | false
+good better best | bad worse worst
+rich wealthy | poor
+same equal identical | different
+success succeed win | failure fail lose
+supply | demand
+asset | liability
+profit | loss
+love | hate
+solid | liquid | gas
+day daytime | night
+acid acidic | alkaline
+convex | concave
+temporary transient | permanent persistent
+alpha | beta | gamma | delta
+primary | secondary | tertiary
+sleep asleep | wake awake wakefulness
+width breadth | length | height | depth
+abnormal abnormality anomaly anomalous atypical
+level amount concentration quantity
+person individual people human
+company firm business enterprise
+disease disorder illness
+tumor tumour neoplasm
+kind type sort
+"""
+# Likewise for the starts of words whose rest is the same.
+_PREFIX_SCALES = (
+    "hyper hypo, macro micro, over under, pre post, intra inter extra, endo exo ecto, homo hetero, in ex, "
+    "im ex, in de, in out, en de, up down, sub supra, mono uni bi di tri tetra quadri oligo poly multi, tachy brady"
+)
+# From 2 upwards: "one" is more often a pronoun.
+_NUMERALS = (
+    "two second ii, three third iii, four fourth iv, five fifth, six sixth vi, seven seventh vii, "
+    "eight eighth viii, nine ninth ix, ten tenth, eleven eleventh xi, twelve twelfth xii"
+)
+_NEGATION = re.compile(
+    r"no|not|non|never|none|neither|cannot|without|lack(s|ing)?|unable|inability|absen(ce|t)|missing|fail(s|ure)"
+)
+_NEGATIVE_PREFIX = re.compile(
+    r"(?!asleep|around|arise|along|across|inside|inform|income|insight|disease|discharge|display)"
+    r"(?:un|non|dis|ab|anti|i[nmlr]|a)(\w{4,})"
+)
+_IN_LISTS = {"and", "or", "a", "an", "the"}
+_ORDINAL_ENDING = re.compile(r"(?<=\d)(st|nd|rd|th)$")
+
+# A scale, and a value on it.
+Value = tuple[str, str]
+
+
+def _values_by_stem() -> dict[str, list[Value]]:
+    found = defaultdict(list, {"first": [("number", "1")], "zero": [("number", "0")]})
+    for scale, line in enumerate(_SCALES.replace("\n  ", " ").strip().splitlines()):
+        for value, words in enumerate(line.split("|")):
+            for root in set(map(stem, words.split())):
+                found[root].append((str(scale), str(value)))
+    for number, words in enumerate(_NUMERALS.split(", "), 2):
+        for word in words.split():
+            found[stem(word)].append(("number", str(number)))
+    return found
+
+
+_VALUES = _values_by_stem()
+_SENSES = {root: it[0][1] if it[0][0] == "number" else ":".join(it[0]) for root, it in _VALUES.items()}
+_PREFIXES = [(prefix, scale) for scale in _PREFIX_SCALES.split(", ") for prefix in scale.split()]
+
+
+def sense(word: str) -> str:
+    """One key for the forms of a word, and for words that agree on a scale."""
+    root = stem(_ORDINAL_ENDING.sub("", word))
+    return _SENSES.get(root, root)
+
+
+@lru_cache(1 << 16)
+def values(word: str) -> tuple[Value, ...]:
+    if any(map(str.isdigit, word)):
+        return (("number", _ORDINAL_ENDING.sub("", word)),)
+    prefixed = [
+        (f"{scale}: {stem(word[len(prefix) :])}", prefix)
+        for prefix, scale in _PREFIXES
+        if word.startswith(prefix) and len(word) > len(prefix) + 2
+    ]
+    return (*_VALUES.get(stem(word), ()), *prefixed)
+
+
+class Claims:
+    """What a text says that another could contradict."""
+
+    __slots__ = ("negations", "stems", "tokens", "undone", "values")
+
+    def __init__(self, text: str) -> None:
+        self.tokens = tokens(text)
+        self.values = Counter(value for word in self.tokens for value in values(word))
+        plain = [word for word in self.tokens if not _NEGATION.fullmatch(word)]
+        self.negations = len(self.tokens) - len(plain)
+        self.stems = {stem(word) for word in plain if word not in STOP_WORDS}
+        # "equal" for "unequal".
+        self.undone = {stem(it[1]) for it in map(_NEGATIVE_PREFIX.fullmatch, plain) if it} - self.stems
+
+
+def contradict(a: Claims, b: Claims) -> bool:
+    return _opposed(a, b) or _negated(a, b) or _reversed(a.tokens, b.tokens)
+
+
+def _opposed(a: Claims, b: Claims) -> bool:
+    """Once the shared values are struck out, both still have one on the same scale."""
+    return not {scale for scale, _ in a.values - b.values}.isdisjoint(it for it, _ in b.values - a.values)
+
+
+def _negated(a: Claims, b: Claims) -> bool:
+    """Most words are shared, but one text has a negation more. "unequal" and "not equal" have one each."""
+    undone_a, undone_b = a.undone & b.stems - b.undone, b.undone & a.stems - a.undone
+    if a.negations + len(undone_a) == b.negations + len(undone_b):
+        return False
+    undone = len(undone_a) + len(undone_b)
+    return len(a.stems & b.stems) + undone >= 0.6 * (len(a.stems | b.stems) - undone)
+
+
+def _reversed(a: list[str], b: list[str]) -> bool:
+    """Two phrases have changed places around a third, as in "from left to right" and "from right to left"."""
+    if len(a) != len(b) or sorted(a) != sorted(b):
+        return False
+    a, b = ([word for word in it if word not in _IN_LISTS] for it in (a, b))
+    places = [place for place, word in enumerate(a) if word != b[place]]
+    if not places:
+        return False
+    first, second = (it[places[0] : places[-1] + 1] for it in (a, b))
+    moved_whole = " ".join(second) in " ".join(first * 2)
+    return not moved_whole and not STOP_WORDS.isdisjoint(first)

@@ -1,0 +1,74 @@
+"""Pairs that are alike by design: an ontology defines a concept's parent and siblings in nearly its words."""
+
+import re
+from functools import cache
+
+from .contrasts import Claims, contradict, sense
+from .entries import Entries, Entry
+from .words import content_words, plain, tokens
+
+_COPY_MARK = re.compile(r"(?i)\([^()\d]*\)$|\b(copy|duplicate)\b")
+# Labels that differ only so, such as "term 1" and "term 2", say nothing.
+_SERIAL = re.compile(r"\w|\w*\d\w*")
+
+
+class Distinctions:
+    def __init__(self, entries: Entries) -> None:
+        self._entries = entries
+        self._claims, self._senses, self._label = cache(Claims), cache(_senses), cache(_label)
+        self._above = cache(self._find_above)
+
+    def settled(self, a: Entry, b: Entry) -> bool:
+        """Whether the vocabulary tells the two apart, or already states that they are the same."""
+        first, second = str(a.iri), str(b.iri)
+        under, over = second in self._above(first), first in self._above(second)
+        if (under and over) or second in self._entries.equals.get(first, ()):
+            return True
+        if plain(a.definition) == plain(b.definition):
+            return False
+        claims = map(self._claims, (a.definition, b.definition))
+        return under or over or contradict(*claims) or self._variants(a, b)
+
+    def _find_above(self, iri: str) -> set[str]:
+        found: set[str] = set()
+        waiting = [iri]
+        while waiting:
+            new = self._entries.parents.get(waiting.pop(), set()) - found
+            found |= new
+            waiting += new
+        return found
+
+    def _variants(self, a: Entry, b: Entry) -> bool:
+        """Whether labels and definitions differ together, as "Ulna fracture" and "Radius fracture" do."""
+        senses_a, senses_b = self._senses(a.definition), self._senses(b.definition)
+        text_a, text_b = set(senses_a), set(senses_b)
+        label_a, label_b = self._label(a.label), self._label(b.label)
+        named_a, named_b, shared = label_a - label_b, label_b - label_a, label_a & label_b
+        own_a, own_b = text_a - text_b, text_b - text_a
+        # A word that only one concept has, in both its label and its definition.
+        specified = _overlap(own_a, named_a) or _overlap(own_b, named_b)
+        if specified and (shared or not own_a or not own_b):
+            return True
+        descriptive = not shared.isdisjoint(text_a | text_b)
+        if not descriptive and len(shared) < 3 and all(map(_SERIAL.fullmatch, named_a | named_b)):
+            return False
+        comparable = shared or len(label_a) == len(label_b) == 1
+        if comparable and contradict(self._claims(a.label), self._claims(b.label)):
+            return True
+        templated = 2 * len(text_a & text_b) >= max(len(text_a), len(text_b))
+        return (descriptive or len(shared) > 1) and templated and label_a != label_b and senses_a != senses_b
+
+
+def _overlap(first: set[str], second: set[str]) -> bool:
+    """The start of a word is enough: "ureter", "ureteral"."""
+    return not {it[:5] for it in first}.isdisjoint(it[:5] for it in second)
+
+
+def _senses(text: str) -> list[str]:
+    return list(map(sense, content_words(text)))
+
+
+def _label(text: str) -> set[str]:
+    """The senses of a label, in which a single letter is no stop word: "type I", "vitamin A"."""
+    bare = _COPY_MARK.sub(" ", text)
+    return {*_senses(bare), *(word for word in tokens(bare)[1:] if len(word) == 1)}

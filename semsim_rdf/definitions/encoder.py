@@ -1,0 +1,171 @@
+"""Sentence embeddings from a model in ONNX form. Each text is embedded once."""
+
+import hashlib
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from functools import cache, cached_property
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import SemsimError, needs_extra
+from ..reading.cache import folder
+
+with needs_extra("text"):
+    import huggingface_hub
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+# Three rows for a text: the mean of its tokens' states, which is its embedding, then the first and the last.
+States = NDArray[np.float16]
+# Wraps the steps of long work, given their number and a description.
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+# The shipped classifier fits these weights only, so a later upload must not replace them.
+_REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
+_MOST_TOKENS = 256
+_BATCH_TOKENS = 384
+_MOST_IN_MEMORY = 200_000
+_opening = threading.Lock()
+
+
+def quietly(steps: Iterable[Any], total: int, description: str) -> Iterable[Any]:
+    return steps
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    wide = vectors.astype(np.float32)
+    return wide / np.maximum(np.sqrt((wide * wide).sum(axis=-1, keepdims=True)), np.float32(1e-12))
+
+
+def open_encoder(name: str | os.PathLike[str]) -> "Encoder":
+    """The one encoder of this process for a folder, or for a model on Hugging Face."""
+    with _opening:
+        return _encoder(os.fspath(name))
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._model, tokenizer = _locate(name)
+        with self._blamed(), self._model.open("rb") as weights:
+            digest = hashlib.file_digest(weights, "sha256")
+            digest.update(tokenizer.read_bytes())
+            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+        self.fingerprint = digest.hexdigest()[:16]
+        self._known: dict[str, States] = {}
+        self._lock = threading.Lock()
+
+    def embed(self, texts: Sequence[str], keep: bool = False, progress: Progress = quietly) -> list[States]:
+        """With `keep`, the states are also looked for on disk, and saved there."""
+        with self._lock:
+            if keep:
+                self._recall(self._unknown(texts))
+            for batch in self._encode(self._unknown(texts), progress):
+                self._known |= batch
+                if keep:
+                    self._store(batch)
+            found = [self._known[text] for text in texts]
+            for oldest in list(islice(self._known, max(0, len(self._known) - _MOST_IN_MEMORY))):
+                del self._known[oldest]
+            return found
+
+    def _unknown(self, texts: Sequence[str]) -> list[str]:
+        return [text for text in dict.fromkeys(texts) if text not in self._known]
+
+    def _encode(self, texts: list[str], progress: Progress) -> Iterator[dict[str, States]]:
+        if not texts:
+            return
+        session, limit = self._session, Truncation(_MOST_TOKENS)
+        ids = {text: self._tokenizer.encode(text, padding=None, truncation=limit).ids for text in texts}
+        # A batch holds texts of one length: without padding, no result depends on its neighbours.
+        batches: list[list[str]] = []
+        for length, group in groupby(sorted(texts, key=lambda it: len(ids[it])), lambda it: len(ids[it])):
+            alike, size = list(group), _BATCH_TOKENS // max(length, 1)
+            batches += [alike[start : start + size] for start in range(0, len(alike), size)]
+
+        def run(batch: list[str]) -> dict[str, States]:
+            tokens = np.array([ids[text] for text in batch], np.int64)
+            given = {"input_ids": tokens, "attention_mask": tokens * 0 + 1, "token_type_ids": tokens * 0}
+            with self._blamed():
+                states = session.run(None, {it.name: given[it.name] for it in session.get_inputs()})[0]
+                kept = np.stack([states.mean(axis=1), states[:, 0, :], states[:, -1, :]], axis=1)
+            return dict(zip(batch, kept.astype(np.float16), strict=True))
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            yield from progress(pool.map(run, batches), len(batches), "Embedding, in batches")
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        with self._blamed():
+            return onnxruntime.InferenceSession(self._model, options, providers=["CPUExecutionProvider"])
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # The errors of both libraries derive from nothing narrower.
+            raise SemsimError(f"{self.name} cannot be run as a sentence encoder: {error}") from error
+
+    def _recall(self, texts: list[str]) -> None:
+        with suppress(OSError, sqlite3.Error), closing(self._database()) as database:
+            for text in texts:
+                for (states,) in database.execute("SELECT states FROM texts WHERE key = ?", [_key(text)]):
+                    self._known[text] = np.frombuffer(states, np.float16).reshape(3, -1)
+
+    def _store(self, batch: dict[str, States]) -> None:
+        rows = [(_key(text), states.tobytes()) for text, states in batch.items()]
+        with suppress(OSError, sqlite3.Error), closing(self._database()) as database, database:
+            database.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", rows)
+
+    def _database(self) -> sqlite3.Connection:
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = sqlite3.connect(folder() / f"embeddings-1-{self.fingerprint}.sqlite")
+        database.execute("PRAGMA page_size = 16384")
+        database.execute("CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, states BLOB)")
+        return database
+
+
+_encoder = cache(Encoder)
+
+
+def _key(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
+
+
+def _locate(name: str) -> tuple[Path, Path]:
+    """The files of the model and of its tokenizer."""
+    place = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises)
+    if place.is_dir():
+        models = [it for it in (place / "onnx" / "model.onnx", place / "model.onnx") if it.is_file()]
+        if not models or not (place / "tokenizer.json").is_file():
+            raise SemsimError(f"The folder {name} needs tokenizer.json, and model.onnx or onnx/model.onnx.")
+        return models[0], place / "tokenizer.json"
+    if name.count("/") != 1 or name.startswith((".", "/", "~")):
+        raise SemsimError(f"The encoder {name} is no folder, nor a name such as {DEFAULT_ENCODER}.")
+    return _download(name, "onnx/model.onnx"), _download(name, "tokenizer.json")
+
+
+def _download(name: str, file: str) -> Path:
+    revision = _REVISIONS.get(name)
+    try:
+        known = huggingface_hub.try_to_load_from_cache(name, file, revision=revision)
+        if isinstance(known, str):
+            return Path(known)
+        return Path(huggingface_hub.hf_hub_download(name, file, revision=revision))
+    except Exception as error:  # Its HTTP client, and so its errors, differ between versions.
+        raise SemsimError(
+            f"The encoder {name} is not on this machine, and its {file} cannot be fetched from Hugging Face "
+            f"({type(error).__name__}). Connect to the network once, or put the model's tokenizer.json and "
+            "model.onnx in a folder and name it with --encoder, encoder= or SEMSIM_RDF_ENCODER."
+        ) from error

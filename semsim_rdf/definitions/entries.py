@@ -1,0 +1,118 @@
+"""The definitions that an ontology, a thesaurus or a glossary table holds."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote
+
+from rdflib import URIRef
+
+from ..errors import SourceError
+from ..names import language_rank
+from ..namespaces import OBO, OWL, RDF, RDFS, SKOS
+from ..reading.documents import Document
+from ..reading.files import TABLE, syntax_of
+from ..reading.iris import is_valid
+from ..reading.tables import read_table
+from ..terms import is_literal, obo_iri, split_literal
+from .classifier import as_definition
+
+if TYPE_CHECKING:
+    from ..knowledge import Knowledge
+
+_OBO_DEFINITION, _COMMENT = OBO + "IAO_0000115", RDFS + "comment"
+_PROPERTIES = (SKOS + "definition", _OBO_DEFINITION, _COMMENT)
+# The worst `language_rank` that we take: a text with no language.
+_UNTAGGED = 2
+_COLUMNS = {
+    "term": ("label", "prefLabel", "preferred label", "preferred term", "name", "concept", "word", "entry"),
+    "definition": ("definitions", "def", "description", "meaning", "gloss", "explanation", "text", "comment"),
+    "id": ("iri", "uri", "identifier"),
+    "broader": ("parent", "broader term"),
+    "language": ("lang",),
+}
+
+
+class Entry(NamedTuple):
+    iri: URIRef
+    label: str
+    definition: str
+
+
+class Entries:
+    """A concept has an entry for each of its definitions."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.by_iri: dict[str, list[Entry]] = {}
+        self.other_languages: set[str] = set()
+        # What each concept is stated to be directly under, and to be the same as.
+        self.parents: dict[str, set[str]] = defaultdict(set)
+        self.equals: dict[str, set[str]] = defaultdict(set)
+
+    def add_knowledge(self, knowledge: "Knowledge") -> None:
+        nodes, texts = knowledge.nodes, knowledge.triples.texts
+        for iri, definitions in self._choose(_stated(knowledge)).items():
+            self.by_iri[iri] = [Entry(URIRef(iri), knowledge.names.label(iri), it) for it in definitions]
+        same = nodes.edges(SKOS + "exactMatch", OWL + "sameAs", OWL + "equivalentClass").both_ways()
+        for edges, found in (nodes.all_edges, self.parents), (same.within(nodes.ordinary), self.equals):
+            for source, target in zip(*map(texts, edges), strict=True):
+                found[source].add(target)
+
+    def add_glossary(self, path: str | os.PathLike[str], base: str) -> None:
+        rows = read_table(path, _COLUMNS, optional=list(_COLUMNS)[1:])
+        if 2 * sum(" " in row["definition"] for row in rows) <= sum(bool(row["definition"]) for row in rows):
+            raise SourceError(
+                f"{path} is no glossary: it has no column of definitions. Head its columns term and definition."
+            )
+        iris = [_iri(row["id"], base) if row["id"] else base + quote(row["term"], safe="") for row in rows]
+        named = {
+            row[it].casefold(): iri for it in ("term", "id") for row, iri in zip(rows, iris, strict=True)
+        }
+        stated, labels = [], {}
+        for row, iri in zip(rows, iris, strict=True):
+            stated.append((iri, 0, row["definition"], row["language"]))
+            labels[iri, " ".join(row["definition"].split())] = row["term"]
+            for parent in filter(None, map(str.strip, row["broader"].split("|"))):
+                self.parents[iri].add(named.get(parent.casefold()) or _iri(parent, base))
+        for iri, definitions in self._choose(stated).items():
+            self.by_iri.setdefault(iri, []).extend(
+                Entry(URIRef(iri), labels[iri, it], it) for it in definitions
+            )
+
+    def _choose(self, stated: Iterable[tuple[str, int, str, str]]) -> dict[str, list[str]]:
+        """Of each concept's texts in our language, those of its best property."""
+        ranked = defaultdict(set)
+        for iri, preference, text, language in stated:
+            if (rank := language_rank(language, self.language)) > _UNTAGGED:
+                self.other_languages.add(language)
+            elif text.strip():
+                ranked[iri].add(((preference, rank), as_definition(text)))
+        return {iri: sorted(text for rank, text in it if rank == min(it)[0]) for iri, it in ranked.items()}
+
+
+def is_glossary(source: Any) -> bool:
+    if not isinstance(source, str | os.PathLike) or not os.path.isfile(os.path.expanduser(source)):  # noqa: PTH111, PTH113 (Path's raise)
+        return False
+    return syntax_of(Document.at(source)) == TABLE
+
+
+def _iri(identifier: str, base: str) -> str:
+    return obo_iri(identifier) or (identifier if is_valid(identifier) else base + quote(identifier, safe=""))
+
+
+def _stated(knowledge: "Knowledge") -> Iterator[tuple[str, int, str, str]]:
+    """Each live concept's texts, with the place of their property in our order, and their language."""
+    nodes, structure, texts = knowledge.nodes, knowledge.structure, knowledge.triples.texts
+    live = structure.under_root & ~structure.dead
+    values = dict(zip(*map(texts, nodes.edges(RDF + "value")), strict=True))
+    # In an OBO ontology, a comment is a remark beside the definition.
+    obo = len(nodes.edges(_OBO_DEFINITION).sources) > 0
+    for preference, predicate in enumerate(_PROPERTIES):
+        remark = predicate == _COMMENT
+        wanted = nodes.possible_concepts | nodes.individuals & (not (remark and knowledge.has_taxonomy))
+        edges = nodes.edges(*nodes.with_sub_properties(predicate) if not remark else [predicate])
+        for iri, value in zip(*map(texts, edges.where((wanted & live)[edges.sources])), strict=True):
+            if is_literal(term := values.get(value, value)) and not (remark and obo and iri.startswith(OBO)):
+                yield iri, preference, *split_literal(term)[:2]

@@ -1,0 +1,155 @@
+"""Learn from labelled pairs, and cross-validate each combination of feature sets as the paper's Table I does."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csgraph
+
+from ..errors import OptionError, SourceError
+from ..reading.tables import Row, parse_number, read_table
+from ..triples import numbering
+from .classifier import Classifier, File, Probabilities, Trees, as_definition
+from .encoder import DEFAULT_ENCODER, Progress, open_encoder, quietly
+from .features import FEATURE_SETS, FEATURES, features
+from .words import plain
+
+_COLUMNS = {
+    "definition_a": ("a", "definition1", "def1", "def_a", "text_a", "text1", "sentence1", "first", "d1"),
+    "definition_b": ("b", "definition2", "def2", "def_b", "text_b", "text2", "sentence2", "second", "d2"),
+    "same": ("label", "is_same", "duplicate", "is_duplicate", "match", "equivalent", "similar"),
+    "term": ("group", "word", "lemma", "headword"),
+}
+_YES, _NO = ("true", "yes", "y", "same"), ("false", "no", "n", "different")
+_FEWEST = 5
+
+
+class LabelledPair(NamedTuple):
+    a: str
+    b: str
+    same: bool
+    # Pairs with one term stay in one fold.
+    term: str = ""
+
+
+class Result(NamedTuple):
+    """Over the held-out pairs of all folds. Precision, recall and F-measure are those of "same"."""
+
+    features: str
+    precision: float
+    recall: float
+    f_measure: float
+    accuracy: float
+
+    @classmethod
+    def of(cls, features: str, scores: Probabilities, same: NDArray[np.bool_]) -> "Result":
+        said = scores >= 0.5
+        right, claimed, true = int((said & same).sum()), int(said.sum()), int(same.sum())
+        accuracy = float((said == same).mean())
+        return cls(features, right / max(claimed, 1), right / true, 2 * right / (claimed + true), accuracy)
+
+
+def read_pairs(file: File) -> list[LabelledPair]:
+    def labelled(row: Row) -> LabelledPair:
+        if (same := _truth(row["same"])) is None:
+            raise row.error(f"the label {row['same']!r} is neither 1 (same concept) nor 0 (different).")
+        return LabelledPair(row["definition_a"], row["definition_b"], same, row["term"])
+
+    rows = read_table(file, _COLUMNS, ["term"], lambda row: _truth(row["same"]) is not None)
+    return list(map(labelled, rows))
+
+
+def _truth(label: object) -> bool | None:
+    text = str(label).strip().lower()
+    if text in _YES or parse_number(text) == 1:
+        return True
+    return False if text in _NO or parse_number(text) == 0 else None
+
+
+def _checked(pair: Sequence[Any]) -> LabelledPair:
+    if len(pair) not in (3, 4) or (same := _truth(pair[2])) is None:
+        raise OptionError(f"A labelled pair is two definitions, 1 or 0, and perhaps a term; not {pair!r}.")
+    a, b = sorted(map(as_definition, pair[:2]))
+    return LabelledPair(a, b, same, plain(str(pair[3])) if len(pair) == 4 and pair[3] else "")
+
+
+def train(
+    pairs: File | Iterable[Sequence[Any]],
+    *,
+    encoder: File | None = None,
+    folds: int = 10,
+    seed: int = 0,
+    cache: bool = True,
+    progress: Progress = quietly,
+) -> "Training":
+    """`pairs` is a table, or tuples of two definitions, whether they mean the same, and perhaps a term."""
+    given = read_pairs(pairs) if isinstance(pairs, str | os.PathLike) else pairs
+    return Training(sorted(map(_checked, given)), encoder, folds, seed, cache, progress)
+
+
+class Training:
+    def __init__(
+        self,
+        pairs: list[LabelledPair],
+        encoder: File | None,
+        folds: int,
+        seed: int,
+        cache: bool,
+        progress: Progress,
+    ) -> None:
+        self.pairs, self._progress = pairs, progress
+        self.same = np.array([pair.same for pair in pairs], bool)
+        if min(alike := int(self.same.sum()), len(pairs) - alike) < _FEWEST:
+            raise SourceError(
+                f"Training needs {_FEWEST} pairs or more of each kind, and better hundreds. "
+                f"There are {alike} that mean the same and {len(pairs) - alike} that do not."
+            )
+        if folds < 2:
+            raise OptionError(f"Cross-validation needs 2 folds or more, not {folds}.")
+        self.fold_of = _deal(_groups(pairs), self.same, folds, seed)
+        self.folds = int(self.fold_of.max()) + 1
+        if self.folds < 2:
+            raise SourceError("All pairs have one term, so none can be held out. Remove the column `term`.")
+        self.encoder = open_encoder(encoder or os.environ.get("SEMSIM_RDF_ENCODER") or DEFAULT_ENCODER)
+        self.table = features(self.encoder, [(pair.a, pair.b) for pair in pairs], cache, progress)
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        """Trained on all pairs, with all features."""
+        return Classifier(Trees.fit(self.table, self.same, FEATURES), self.encoder)
+
+    @cached_property
+    def results(self) -> list[Result]:
+        """One for each combination of feature sets; the last is the classifier's."""
+        chosen = [sets for size in range(len(FEATURE_SETS)) for sets in combinations(FEATURE_SETS, size + 1)]
+        return [self.result(*sets) for sets in self._progress(chosen, len(chosen), "Cross-validating")]
+
+    def result(self, *sets: str) -> Result:
+        names, scores = [name for it in sets for name in FEATURE_SETS[it]], np.empty(len(self.same))
+        for held in (self.fold_of == fold for fold in range(self.folds)):
+            scores[held] = Trees.fit(self.table[~held], self.same[~held], names).predict(self.table[held])
+        return Result.of("-".join(sets), scores, self.same)
+
+
+def _groups(pairs: list[LabelledPair]) -> NDArray[np.int32]:
+    """Pairs that share their term or their two texts are one group."""
+    nodes = numbering()
+    texts = [nodes["\n".join(sorted((plain(pair.a), plain(pair.b))))] for pair in pairs]
+    terms = [nodes[pair.term] if pair.term else node for pair, node in zip(pairs, texts, strict=True)]
+    links = coo_array((np.ones(len(pairs), bool), (texts, terms)), shape=(len(nodes), len(nodes)))
+    return csgraph.connected_components(links, directed=False)[1][texts]
+
+
+def _deal(groups: NDArray[np.int32], same: NDArray[np.bool_], folds: int, seed: int) -> NDArray[np.int64]:
+    """The fold of each pair. Groups go, largest first, to the fold that has least of what they bring."""
+    shares = np.column_stack([np.bincount(groups, kind) / kind.sum() for kind in (same, ~same)])
+    shuffled = np.random.default_rng(abs(seed)).permutation(len(shares))
+    filled, fold_of = np.zeros((min(folds, len(shares)), 2)), np.empty(len(shares), np.int64)
+    for group in shuffled[np.argsort(-shares[shuffled].sum(1), kind="stable")]:
+        fold_of[group] = np.argmin(filled @ shares[group] + 1e-12 * filled.sum(1))
+        filled[fold_of[group]] += shares[group]
+    return fold_of[groups]
