@@ -1,6 +1,7 @@
 """The SPARQL endpoint, through the real command."""
 
 import math
+import os
 import signal
 import subprocess
 import sys
@@ -315,6 +316,15 @@ def test_graph_names_are_not_fetched(server, mock, ontologies):
         assert server.select(f"SELECT * FROM NAMED <{name}> {{ GRAPH ?g {{ ?s ?p ?o }} }}") == []
         assert server.select("SELECT * { ?s ?p ?o }", **{"default-graph-uri": name}) == []
     assert mock.visits == before
+
+
+def test_no_encoder_is_downloaded(mock, ontologies, tmp_path):
+    environment = os.environ | {"HF_ENDPOINT": mock.url, "HF_HUB_CACHE": str(tmp_path), "no_proxy": "*"}
+    before = mock.visits
+    with serving(ontologies / "people.ttl", env=environment) as server:
+        answer = server.ask('SELECT (semsim:sameDefinition("a young dog", "a puppy") AS ?p) {}')
+    assert (answer.status_code, mock.visits) == (400, before)
+    assert "not on this machine" in answer.text
 
 
 def test_the_word_service_is_allowed(server):
