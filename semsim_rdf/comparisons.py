@@ -31,22 +31,25 @@ class ConceptScores(NamedTuple):
 
     hierarchy: Hierarchy
     formula: concepts.ConceptFormula
+    factors: concepts.PathFactors | None = None
 
     def best_ancestors(self, one: int, other: int) -> set[int]:
         """The common ancestors that the score can rest on."""
         up_one, up_other = self.hierarchy.ancestors(one), self.hierarchy.ancestors(other)
         common = np.array(list(up_one.keys() & up_other.keys()))
         merits = self.formula[2][common]
-        if self.formula[0] >= concepts.FIRST_PATH_FORMULA:
+        if self.factors is not None:
             lengths = np.array([up_one[node] + up_other[node] for node in common.tolist()])
-            concepts.path_scores(self.formula, lengths, self.hierarchy.depths[common], merits)
+            concepts.path_scores(self.formula, self.factors, lengths, self.hierarchy.depths[common], merits)
         return set(common[merits == merits.max()].tolist())
 
     def table(self, rows: Sets, lanes: Array) -> tuple[Array, Array]:
         """The scores of the lanes against the items of `rows`, and the row of each such item."""
         nodes, row_of = rows.derive(self.hierarchy.plan_rows)
         walk, _ = self.hierarchy.scratch()
-        table = concepts.fill(self.hierarchy.parents.arrays, self.formula, nodes, row_of, lanes, walk)
+        table = concepts.fill(
+            self.hierarchy.parents.arrays, self.formula, self.factors, nodes, row_of, lanes, walk
+        )
         return table, row_of
 
 
@@ -86,7 +89,9 @@ class Pairs(NamedTuple):
         out = np.empty(self.indexes.shape[1])
         parents, (walk, rows) = scores.hierarchy.parents.arrays, scores.hierarchy.scratch()
         left, right = self.left.arrays, self.right.arrays
-        combining.combine_pairs(parents, scores.formula, how, left, right, self.indexes, walk, rows, out)
+        combining.combine_pairs(
+            parents, scores.formula, scores.factors, how, left, right, self.indexes, walk, rows, out
+        )
         return out
 
 
@@ -135,7 +140,9 @@ class Grid(NamedTuple):
         leaders = np.full((len(left), self._leaders()), float(self.floor))
         targets = right.starts[self.first_column :], right.items
         parents, (walk, _) = hierarchy.parents.arrays, hierarchy.scratch()
-        combining.combine(parents, scores.formula, how, left.arrays, targets, plan, walk, leaders, out)
+        combining.combine(
+            parents, scores.formula, scores.factors, how, left.arrays, targets, plan, walk, leaders, out
+        )
         return out
 
     def _leaders(self) -> int:

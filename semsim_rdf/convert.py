@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from rdflib.term import BNode, Identifier, Literal, URIRef
 
 from .errors import SourceError
 from .namespaces import SEMSIM_NODES
@@ -15,7 +16,6 @@ from .triples import DEFAULT_GRAPH, Ids, Triples, numbering
 
 if TYPE_CHECKING:
     import pyoxigraph
-    import rdflib.term
 
 # A triple term of RDF 1.2 is carried as a literal of this type, which `nquads` writes as it came.
 TRIPLE_TERM = SEMSIM_NODES + "tripleTerm"
@@ -33,21 +33,20 @@ _ESCAPED_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 _BLANK_LABEL = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
 
 
-def to_rdflib(term: str) -> "rdflib.term.Identifier":
-    import rdflib
-
+def to_rdflib(term: str) -> Identifier:
     if is_literal(term):
         text, language, datatype = split_literal(term)
-        return rdflib.Literal(text, language or None, datatype or None, normalize=False)
-    return rdflib.BNode(term[2:]) if is_blank(term) else rdflib.URIRef(term)
+        return Literal(text, language or None, datatype or None, normalize=False)
+    return BNode(term[2:]) if is_blank(term) else URIRef(term)
 
 
 def from_rdflib(node: Any) -> str:
-    import rdflib
-
-    if isinstance(node, rdflib.Literal):
+    # rdflib's terms are abstract classes, for which `isinstance` is slow.
+    if type(node) is URIRef:
+        return str(node)
+    if isinstance(node, Literal):
         return literal(str(node), node.language, node.datatype and str(node.datatype))
-    return "_:" + str(node) if isinstance(node, rdflib.BNode) else str(node)
+    return "_:" + str(node) if isinstance(node, BNode) else str(node)
 
 
 def to_oxigraph(term: str) -> "pyoxigraph.NamedNode | pyoxigraph.BlankNode | pyoxigraph.Literal":

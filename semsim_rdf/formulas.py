@@ -31,7 +31,7 @@ class Ground(NamedTuple):
     greatest_depth: int | None = None
 
     def by_ic(self, formula: int, own_score: float = math.nan) -> ConceptScores:
-        return ConceptScores(self.hierarchy, (formula, own_score, self.ic(), NOTHING, NOTHING))
+        return ConceptScores(self.hierarchy, (formula, own_score, self.ic()))
 
     def by_path(
         self,
@@ -42,16 +42,8 @@ class Ground(NamedTuple):
     ) -> ConceptScores:
         depths = self.hierarchy.depths.astype(float)
         steps = np.arange(2.0 * self.hierarchy.longest_way + 2)
-        return ConceptScores(
-            self.hierarchy,
-            (
-                formula,
-                own_score,
-                depths,
-                by_length(steps),
-                by_depth(steps[: self.hierarchy.greatest_depth + 1]),
-            ),
-        )
+        factors = by_length(steps), by_depth(steps[: self.hierarchy.greatest_depth + 1])
+        return ConceptScores(self.hierarchy, (formula, own_score, depths), factors)
 
 
 # Two concepts. The formulas on IC, and Wu and Palmer's, are compiled: see kernels/concepts.py.

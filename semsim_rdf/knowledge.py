@@ -119,6 +119,7 @@ class Knowledge:
             "is a concept, which this measure does not compare": structure.is_concept,
             "is a resource; semsim and the other measures for sets compare those": nodes.individuals,
             "lies outside the chosen root": nodes.possible_concepts & ~structure.under_root,
+            "is a property": nodes.properties,
             "is a class that annotates nothing, and so is no part of the taxonomy": nodes.classes,
         }
         return next(

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rdflib import Graph, URIRef
 
+from .convert import to_rdflib
 from .errors import OptionError, SourceError, not_one_of, warn
 from .knowledge import Knowledge
 from .namespaces import PROV, SEMSIM
@@ -187,8 +188,6 @@ class Model:
 
     def weights_graph(self) -> Graph:
         """The weights of every method that applies, computed afresh, in the stored form."""
-        from .convert import to_rdflib
-
         graph, node = Graph(), lru_cache(64)(to_rdflib)
         graph.bind("semsim", SEMSIM)
         graph.bind("prov", PROV)

@@ -87,7 +87,7 @@ class Names:
         for iri in self._identified(text):
             if among[self.triples.ids[iri]]:
                 return [iri]
-        for index in self._indexes():
+        for index in self.indexes():
             entries = [(name, term) for name, term in index.get(fold(text), ()) if among[term]]
             exact = [term for name, term in entries if name == text.strip()]
             if entries:
@@ -142,7 +142,7 @@ class Names:
         order = np.argsort(owners)
         return owners[order], np.concatenate(literals)[order], preferences[order]
 
-    def _indexes(self) -> Iterator[dict[str, list[tuple[str, int]]]]:
+    def indexes(self) -> Iterator[dict[str, list[tuple[str, int]]]]:
         yield self._main_names
         yield self._other_names
 

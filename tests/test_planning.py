@@ -4,7 +4,6 @@ import warnings
 from collections import Counter
 
 import pytest
-import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rdflib import RDF, Literal
@@ -29,6 +28,8 @@ PATTERNS = [
     "VALUES ?y { 1 2 } ?x :year ?y .",
     "{ ?x :year 1 } UNION { ?x :cites ?y }",
     "?x :cites+ ?y .",
+    "?x :cites ?x .",
+    "?x :cites [ :year ?y ] ; a :Doc .",
     "?x a :Doc . { SELECT ?x (COUNT(*) AS ?y) { ?x dct:subject [] } GROUP BY ?x }",
 ]
 ANCHORS = [
@@ -115,17 +116,14 @@ def test_the_same_rows_as_without_a_plan(world, random):
         "SELECT ?x { BIND(semsim:set(:c0) AS ?q) ?x a :Doc FILTER(semsim:bma(?q, ?x) > 0.9 && ?x != :r5) }",
     ],
 )
-def test_a_search_visits_few_rows(query, monkeypatch):
+def test_a_search_visits_few_rows(query):
     concepts = [EX[f"c{number}"] for number in range(500)]
     annotations = {EX[f"r{number}"]: [concept] for number, concept in enumerate(concepts)}
     graph = World(concepts, [(concepts[n], concepts[n // 2]) for n in range(1, 500)], annotations).graph()
     for resource in annotations:
         graph.add((resource, RDF.type, EX.Doc))
-    solutions, solution = [], rdflib.plugins.sparql.sparql.QueryContext.solution
-    monkeypatch.setattr(
-        rdflib.plugins.sparql.sparql.QueryContext,
-        "solution",
-        lambda *given: solutions.append(1) or solution(*given),
-    )
+    visits = []
+    register_custom_function(EX.visit, lambda _: visits.append(1) or Literal(True), override=True)
+    query = query.replace("?x a :Doc", "?x a :Doc BIND(:visit(?x) AS ?visited)")
     assert next(iter(graph.query(PREFIXES + query)))[0] == EX.r0
-    assert len(solutions) < 30
+    assert 0 < len(visits) < 30

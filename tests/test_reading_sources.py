@@ -202,7 +202,7 @@ def test_a_second_reading_comes_from_the_cache(large):
     assert content(*sources) == content(*sources) == fresh
     script = "from semsim_rdf.reading import *; import sys; read(sys.argv[1:], ReadingOptions()); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script, *sources], text=True).split()
-    assert not {"pyoxigraph", "rdflib", "semsim_rdf.reading.annotations"} & set(modules)
+    assert not {"pyoxigraph", "semsim_rdf.reading.annotations"} & set(modules)
 
 
 def test_the_cache_is_never_stale(large):

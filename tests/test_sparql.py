@@ -72,7 +72,7 @@ def builds(monkeypatch):
         ('semsim:semsim(:r1, :r2, "wu-palmer", "min")', 4 / 5),
         ("semsim:semsim(semsim:set(:Worker, :Student), :r2)", WORKER_EMPLOYEE / math.sqrt(2)),
         ('semsim:semsim("http://example.org/Worker,http://example.org/Student", :r1)', 1),
-        ('semsim:semsim(semsim:set("worker", semsim:set(:Student)), "r1")', None),
+        ('semsim:semsim(semsim:set("worker", semsim:set(:Student)), "r1")', 1),
         ('semsim:semsim(semsim:set("worker", :Student), "r1")', 1),
         ("semsim:semsim(semsim:set(), :r1)", 0),
         ('semsim:li(:Student, :Worker, "alpha=0.3")', math.exp(-0.6) * math.tanh(0.6)),
@@ -84,8 +84,9 @@ def builds(monkeypatch):
 )
 def test_values(graph, evaluate, expression, expected):
     value = evaluate(graph, expression)
-    assert value.datatype == XSD.double
-    assert value.value == approx(1 if expected is None else expected)
+    assert (value.datatype, value.language) == (XSD.double, None)
+    assert pickle.loads(pickle.dumps(value)) == value == rdflib.Literal(value.value)
+    assert value.value == approx(expected)
 
 
 @pytest.mark.parametrize("measure", MEASURES.values(), ids=MEASURES)
@@ -214,6 +215,11 @@ def test_from_narrows_a_dataset_and_graph_does_not(dataset, builds):
     assert len(builds) == 2
     dataset.remove_graph(dataset.graph(EX.more))
     assert select(dataset, f"SELECT ?w {{ {weight} }}") == [(1 / 2,)]
+
+
+def test_an_aggregate_of_graphs():
+    both = rdflib.graph.ReadOnlyGraphAggregate([turtle(TREE), turtle(PAPERS)])
+    assert in_rdflib(both, "semsim:weight(:Student)").value == 1 / 2
 
 
 def test_attach(graph, dataset):

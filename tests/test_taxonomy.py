@@ -187,7 +187,8 @@ def test_terms_by_curie_label_and_local_name():
     text = (
         OWL_TREE
         + """:D rdfs:label "Dog"@en, "Hund"@de ; skos:altLabel "hound" .
-        :E rdfs:label "twin" . :C rdfs:label "twin" .
+        :E rdfs:label "twin" .
+        :C rdfs:label "twin" .
         :B <http://www.w3.org/2008/05/skos-xl#prefLabel> [ <http://www.w3.org/2008/05/skos-xl#literalForm> "Beast" ] ."""
     )
     model = load(text)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..convert import to_rdflib
 from ..hierarchy import new_walk, reachable
 from ..namespaces import OWL, RDF, RDFS, TYPE
 from ..sets import Sets, distinct
@@ -132,8 +133,6 @@ def _first_equals(structure: Structure, values: Ids) -> Ids:
 
 
 def _value_of(term: str) -> Hashable:
-    from ..convert import to_rdflib
-
     text, language, datatype = split_literal(term)
     if not datatype:
         return text, language.lower()

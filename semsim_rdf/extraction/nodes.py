@@ -24,6 +24,7 @@ from ..terms import obo_iri, split_literal
 from ..triples import Ids, Mask, Triples
 from .edges import Edges
 
+_RESERVED = STANDARD + OURS
 _CLASS_TYPES = (OWL + "Class", RDFS + "Class", OWL + "DeprecatedClass")
 _PROPERTY_KINDS = (
     "Object Datatype Annotation Ontology Functional InverseFunctional Transitive Symmetric Asymmetric "
@@ -51,11 +52,10 @@ _REPLACED_BY = (
 class Nodes:
     def __init__(self, triples: Triples, names: Names, hierarchy_properties: tuple[str, ...]) -> None:
         self.names = names
-        reserved = [number for number, term in enumerate(triples.terms) if term.startswith(STANDARD + OURS)]
-        self.reserved = triples.mask(np.array(reserved, np.int32))
-        ours = triples.mask(
-            np.array([term for term in reserved if triples.terms[term].startswith(OURS)], np.int32)
-        )
+        named = np.flatnonzero(triples.named)
+        reserved = named[[iri.startswith(_RESERVED) for iri in triples.texts(named)]]
+        self.reserved = triples.mask(reserved)
+        ours = triples.mask(reserved[[iri.startswith(OURS) for iri in triples.texts(reserved)]])
         typed, types = triples.pairs(TYPE)
         ours[typed[ours[types]]] = True
         # Our own output is never read as data.

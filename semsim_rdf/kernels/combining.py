@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .compiling import Array, SetArrays, kernel, step
-from .concepts import ConceptFormula, fill
+from .concepts import ConceptFormula, PathFactors, fill
 from .hierarchy import list_in_order
 from .matching import Scratch, gives_rows, new_scratch, pair_off
 from .vectors import WIDTH, added_up, higher, highest, load, minus, padded, plus, spread, store
@@ -214,6 +214,7 @@ def _largest(starts: Array) -> int:
 def combine(
     parents: SetArrays,
     measure: ConceptFormula,
+    factors: PathFactors | None,
     how: Combination,
     queries: SetArrays,
     targets: SetArrays,
@@ -232,7 +233,7 @@ def combine(
     for index in range(len(starts) - 1):
         query = items[starts[index] : starts[index + 1]]
         if len(query):
-            table = fill(parents, measure, nodes, row_of, query, walk)
+            table = fill(parents, measure, factors, nodes, row_of, query, walk)
             line = out[index, out.shape[1] - (len(targets[0]) - 1) :]
             bounded = how[0] == MATCHING and leaders.shape[1] > 0
             _score_targets(how, table, row_of, query, targets, bounded, row_best, scratch, line)
@@ -244,6 +245,7 @@ def combine(
 def combine_pairs(
     parents: SetArrays,
     measure: ConceptFormula,
+    factors: PathFactors | None,
     how: Combination,
     left: SetArrays,
     right: SetArrays,
@@ -262,7 +264,7 @@ def combine_pairs(
             : list_in_order(parents, right[1][right[0][other] : right[0][other + 1]], walk, nodes, row_of)
         ]
         score[0, 0] = 0.0
-        combine(parents, measure, how, query, target, (used, row_of), walk, no_leaders, score)
+        combine(parents, measure, factors, how, query, target, (used, row_of), walk, no_leaders, score)
         out[index] = score[0, 0]
         for node in used[1:]:
             row_of[node] = 0

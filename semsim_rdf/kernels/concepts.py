@@ -14,11 +14,11 @@ from .hierarchy import climb
 from .vectors import WIDTH, divided, higher, load, minus, padded, plus, spread, store
 
 LIN, RESNIK, JIANG_CONRATH, FAITH, WU_PALMER, LENGTH_TIMES_DEPTH = range(6)
-FIRST_PATH_FORMULA = WU_PALMER
 
-# The formula; the score of a concept with itself, or NaN to leave that to the formula;
-# each concept's IC or depth; and for LENGTH_TIMES_DEPTH, a factor for each length and for each depth.
-ConceptFormula = tuple[int, float, Array, Array, Array]
+# The formula; the score of a concept with itself, or NaN to leave that to the formula; each concept's IC or depth.
+ConceptFormula = tuple[int, float, Array]
+# For the path measures, a factor for each length and for each depth. Given None, Numba compiles none of their code.
+PathFactors = tuple[Array, Array]
 
 _TINY = 1e-300
 _FAR = 1 << 30
@@ -38,13 +38,19 @@ def _ic_formula(formula: int, shared: Any, both: Any) -> Any:
 
 @kernel
 def fill(
-    parents: SetArrays, measure: ConceptFormula, nodes: Array, row_of: Array, lanes: Array, walk: Array
+    parents: SetArrays,
+    measure: ConceptFormula,
+    factors: PathFactors | None,
+    nodes: Array,
+    row_of: Array,
+    lanes: Array,
+    walk: Array,
 ) -> Array:
     table = np.empty((len(nodes), padded(len(lanes))))
-    if measure[0] < FIRST_PATH_FORMULA:
+    if factors is None:
         _fill_by_ic(parents, measure, nodes, row_of, lanes, walk, np.empty(len(nodes), np.uint32), table)
     else:
-        _fill_by_path(parents, measure, nodes, row_of, lanes, walk, table)
+        _fill_by_path(parents, measure, factors, nodes, row_of, lanes, walk, table)
     for lane in range(len(lanes) if measure[1] == measure[1] else 0):
         table[row_of[lanes[lane]], lane] = measure[1]
     return table
@@ -63,7 +69,7 @@ def _fill_by_ic(
 ) -> None:
     """`holder` gives the row that holds a row's IC(lcs): most concepts have just what their one parent has."""
     starts, items = parents
-    formula, _, ic, _, _ = measure
+    formula, _, ic = measure
     width = table.shape[1]
     for row in range(len(nodes)):
         holder[row] = 0
@@ -99,21 +105,24 @@ def _fill_by_ic(
 
 
 @step
-def path_score(measure: ConceptFormula, length: int, depth: int) -> float:
-    formula, _, _, by_length, by_depth = measure
+def path_score(measure: ConceptFormula, factors: PathFactors, length: int, depth: int) -> float:
+    formula, (by_length, by_depth) = measure[0], factors
     return 2 * depth / (2 * depth + length) if formula == WU_PALMER else by_length[length] * by_depth[depth]
 
 
 @kernel
-def path_scores(measure: ConceptFormula, lengths: Array, depths: Array, scores: Array) -> None:
+def path_scores(
+    measure: ConceptFormula, factors: PathFactors, lengths: Array, depths: Array, scores: Array
+) -> None:
     for index in range(len(scores)):
-        scores[index] = path_score(measure, lengths[index], depths[index])
+        scores[index] = path_score(measure, factors, lengths[index], depths[index])
 
 
 @kernel
 def _fill_by_path(
     parents: SetArrays,
     measure: ConceptFormula,
+    factors: PathFactors,
     nodes: Array,
     row_of: Array,
     lanes: Array,
@@ -124,7 +133,7 @@ def _fill_by_path(
 
     So each row keeps its front: the (length, depth) of the common ancestors that no other beats on both.
     """
-    by_depth = measure[4]
+    by_depth = factors[1]
     for cell in range(0, table.size, WIDTH):
         store(table, cell, spread(0.0))
     # For each row: where its front starts and ends, what to add to the lengths, and the lane's way up to it.
@@ -138,7 +147,9 @@ def _fill_by_path(
             fronts[row, 3] = _FAR
         for position in range(climb(parents, lanes[lane : lane + 1], walk)):
             fronts[row_of[walk[0, position]], 3] = walk[1, position]
-        while not _pass_fronts(parents, measure, nodes, row_of, fronts, entries, shortest, table, lane):
+        while not _pass_fronts(
+            parents, measure, factors, nodes, row_of, fronts, entries, shortest, table, lane
+        ):
             entries = np.empty((2 * len(entries), 2), np.int32)
 
 
@@ -146,6 +157,7 @@ def _fill_by_path(
 def _pass_fronts(
     parents: SetArrays,
     measure: ConceptFormula,
+    factors: PathFactors,
     nodes: Array,
     row_of: Array,
     fronts: Array,
@@ -187,6 +199,6 @@ def _pass_fronts(
         fronts[row, 0], fronts[row, 1], fronts[row, 2] = first, last, extra
         best = 0.0
         for entry in range(first, last):
-            best = max(best, path_score(measure, entries[entry, 0] + extra, entries[entry, 1]))
+            best = max(best, path_score(measure, factors, entries[entry, 0] + extra, entries[entry, 1]))
         table[row, lane] = best
     return True

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from rdflib.graph import ConjunctiveGraph, ReadOnlyGraphAggregate
 
 from ..convert import from_quads, from_rdflib
 from ..errors import not_one_of
@@ -41,9 +42,7 @@ def is_readable_graph(name: str) -> bool:
 
 def read_graph(graph: Any, graphs: Sequence[str] = ()) -> Triples:
     """An rdflib graph; or of a dataset all readable graphs, or else those named."""
-    import rdflib
-
-    if isinstance(graph, rdflib.ConjunctiveGraph):
+    if isinstance(graph, ConjunctiveGraph) and not isinstance(graph, ReadOnlyGraphAggregate):
         default = {_RDFLIB_DEFAULT_GRAPH, from_rdflib(graph.default_context.identifier)}
         members = {from_rdflib(member.identifier): member for member in graph.store.contexts()}
         wanted = set(map(str, graphs))
@@ -54,18 +53,12 @@ def read_graph(graph: Any, graphs: Sequence[str] = ()) -> Triples:
         ]
     else:
         parts = [(None, graph)]
-    # Equal nodes are mostly one object, whose identity hashes in C, where an rdflib term hashes in Python.
-    member_nodes = [list(chain.from_iterable(member.triples((None, None, None)))) for _, member in parts]
-    nodes = list(chain.from_iterable(member_nodes))
-    _, first, places = np.unique(np.fromiter(map(id, nodes), np.intp, len(nodes)), True, True)
     ids = numbering()
-    # Terms are numbered in order of appearance, whatever their addresses.
-    order = np.argsort(first)
-    distinct = np.empty(len(first), np.int32)
-    distinct[order] = [ids[from_rdflib(nodes[place])] for place in first[order].tolist()]
+    spelt = (map(from_rdflib, chain.from_iterable(member.triples((None, None, None)))) for _, member in parts)
+    cells = [np.fromiter(map(ids.__getitem__, terms), np.int32).reshape(-1, 3) for terms in spelt]
     names = np.array([DEFAULT_GRAPH if name is None else ids[name] for name, _ in parts], np.int32)
-    column = np.repeat(names, [len(part) // 3 for part in member_nodes]) if (names >= 0).any() else None
-    subjects, predicates, objects = (distinct[places[start::3]] for start in range(3))
+    column = np.repeat(names, list(map(len, cells))) if (names >= 0).any() else None
+    subjects, predicates, objects = np.concatenate([np.empty((0, 3), np.int32), *cells]).T.copy()
     prefixes = [(prefix, str(start)) for prefix, start in graph.namespaces()]
     return Triples(list(ids), subjects, predicates, objects, column, prefixes)
 

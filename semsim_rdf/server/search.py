@@ -22,7 +22,7 @@ class Search:
         self._names, self._among = names, among
         entries = {
             (plain(name), term): name
-            for index in names._indexes()
+            for index in names.indexes()
             for found in index.values()
             for name, term in found
             if among[term]

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from rdflib import XSD, BNode, Literal, URIRef, Variable
+from rdflib import XSD, Literal, URIRef, Variable
 from rdflib.plugins.sparql.parserutils import Expr
 from rdflib.plugins.sparql.sparql import SPARQLError
 
 from ..convert import from_rdflib, to_rdflib
 from ..namespaces import SEMSIM
 from .functions import ARITIES, Session, check_call, settings_of
+
+_DOUBLE = XSD.double
 
 
 class Call(Expr):
@@ -31,7 +33,7 @@ class Call(Expr):
         if None not in terms:
             value = self.session.call(self.iri, tuple(terms[self.arity :]))(*terms[: self.arity])
             if isinstance(value, float):
-                return Literal(value, datatype=XSD.double)
+                return _double(value)
             if value is not None:
                 return to_rdflib(value)
         return SPARQLError("An argument is unbound or unknown.")
@@ -49,16 +51,23 @@ class OnError(Expr):
         return self.instead() if isinstance(value, SPARQLError) else value
 
 
+def _double(value: float) -> Literal:
+    """As `Literal(value)`, which takes as long as all else that we do for a row."""
+    node = str.__new__(Literal, repr(value))
+    node._language, node._datatype, node._value, node._ill_typed = None, _DOUBLE, value, None
+    return node
+
+
 def _getter(argument: Any) -> Callable[[Any], str | None]:
     if isinstance(argument, Expr):
         return lambda row: _spelt(argument.eval(row))
     if isinstance(argument, Variable):
-        return lambda row: _spelt(row.get(argument))
+        # A row's own lookup is slow, and needed only for the initial bindings.
+        return lambda row: _spelt(row._d[argument] if argument in row._d else row.get(argument))
     constant = from_rdflib(argument)
     return lambda row: constant
 
 
 def _spelt(node: Any) -> str | None:
-    if type(node) is URIRef:
-        return str(node)
-    return from_rdflib(node) if isinstance(node, Literal | BNode | URIRef) else None
+    """None for an unbound variable or an error."""
+    return from_rdflib(node) if isinstance(node, str) else None

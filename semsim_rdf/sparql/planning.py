@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from rdflib import Literal, URIRef, Variable
 from rdflib.plugins.sparql.parserutils import CompValue, Expr
-from rdflib.plugins.sparql.sparql import QueryContext
+from rdflib.plugins.sparql.sparql import FrozenDict, QueryContext
 
 from ..convert import from_rdflib
 from ..namespaces import SEMSIM
@@ -31,12 +31,14 @@ class _Step(NamedTuple):
     key: str
 
 
-def remade(node: Any, changes: Mapping[str, Any]) -> Any:
+def remade(node: Any, changes: Mapping[str, Any], evaluator: Any) -> Any:
+    """A copy of a part or an expression. With False as its evaluator, it is left to rdflib."""
     copy = Expr(node.name) if isinstance(node, Expr) else CompValue(node.name)
     copy.update(dict(dict.items(node)) | dict(changes))
     vars(copy).update({key: changes.get(key, kept) for key, kept in vars(node).items() if key != "ctx"})
     if isinstance(node, Expr) and node._evalfn:
         copy._evalfn = MethodType(node._evalfn.__func__, copy)
+    vars(copy)[MARK] = evaluator
     return copy
 
 
@@ -69,7 +71,7 @@ def _with_ranked_pattern(
     node = CompValue("SemsimRanked", p=last.part[last.key])
     vars(node)[MARK] = partial(ranked_rows, search, wanted, floor)
     for part, key in reversed(way):
-        node = remade(part, {key: node})
+        node = remade(part, {key: node}, vars(part).get(MARK, False))
     return node
 
 
@@ -119,7 +121,7 @@ def _constants(context: QueryContext, part: CompValue) -> dict[Any, Any]:
 def _constant(expression: Any, known: dict[Any, Any]) -> Any:
     if isinstance(expression, Call) and expression.iri == SEMSIM + "set":
         return (
-            expression.eval(known)
+            expression.eval(FrozenDict(known))
             if all(_constant(it, known) is not None for it in expression.arguments)
             else None
         )
