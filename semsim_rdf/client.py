@@ -5,6 +5,7 @@ import re
 import time
 from base64 import b64encode
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, Self
 from urllib.parse import quote, urlsplit
 
@@ -23,6 +24,7 @@ _MOST_REDIRECTS = 5
 BUSY = (429, 503)
 _FAILING = (408, 500, 502, 504)
 _DENIED = (401, 403)
+_tls = cache(httpx.create_ssl_context)
 
 # One row of a query's answer, as the JSON results format has it.
 Solution = dict[str, dict[str, Any]]
@@ -71,11 +73,12 @@ class Client:
         self._home = url
         self._user, self._password, self._token = _credentials(url)
         self._basic = b64encode(f"{self._user}:{self._password}".encode(errors="replace")).decode()
-        self._http = httpx.Client(timeout=_TIMEOUT, headers={"User-Agent": f"semsim-rdf/{VERSION}"})
+        self._http = httpx.Client(
+            timeout=_TIMEOUT, verify=_tls(), headers={"User-Agent": f"semsim-rdf/{VERSION}"}
+        )
         self._logged_in = False
         self._asked_pause = 0
-        # What the store calls itself, once it has answered.
-        self.server: str | None = None
+        self._has_answered = self.is_virtuoso = False
         if scheme := os.environ.get("SEMSIM_RDF_AUTH", "").lower():
             if scheme not in ("basic", "digest", "bearer"):
                 raise not_one_of("SEMSIM_RDF_AUTH", scheme, ("basic", "digest", "bearer"))
@@ -146,9 +149,11 @@ class Client:
             answer = self._http.request(method, url.copy_with(userinfo=b""), **request)
         except (httpx.HTTPError, httpx.InvalidURL, NotImplementedError) as error:
             cause = self._scrubbed(str(error) or type(error).__name__)
-            unreachable = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and self.server is None
+            unreachable = (
+                isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._has_answered
+            )
         else:
-            self.server = answer.headers.get("Server", "")
+            self._has_answered, self.is_virtuoso = True, "Virtuoso" in answer.headers.get("Server", "")
             return answer
         # Raised out here, so that httpx's error and its request are not chained to ours.
         if unreachable:

@@ -12,6 +12,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+http = httpx.Client(timeout=120, limits=httpx.Limits(max_keepalive_connections=0))
+
 VIRTUOSO_INI = """
 [Database]
 DatabaseFile = virtuoso.db
@@ -54,7 +56,7 @@ class Server:
     def select(self, query):
         """Each row, as a tuple of the values' text."""
         accept = {"Accept": "application/sparql-results+json"}
-        answer = httpx.post(self.query_url, data={"query": query}, headers=accept, timeout=120)
+        answer = http.post(self.query_url, data={"query": query}, headers=accept)
         assert answer.is_success, answer.text
         found = answer.json()
         return [
@@ -64,7 +66,7 @@ class Server:
 
     def update(self, text):
         auth = self.credentials and httpx.DigestAuth(*self.credentials)
-        answer = httpx.post(self.update_url, data={"update": text}, auth=auth, timeout=120)
+        answer = http.post(self.update_url, data={"update": text}, auth=auth)
         assert answer.is_success, answer.text
 
     def load(self, turtle, graph=None):
@@ -74,12 +76,11 @@ class Server:
             # As one transaction, a large load deadlocks Virtuoso 7.2.5.
             self.sql(f"log_enable(2); DB.DBA.TTLP(file_to_string_output('load.ttl'), '', '{graph}')")
             return
-        answer = httpx.post(
+        answer = http.post(
             self.graph_store_url,
             params={"graph": graph} if graph else {"default": ""},
             content=turtle,
             headers={"Content-Type": "text/turtle"},
-            timeout=120,
         )
         assert answer.is_success, answer.text
 
@@ -121,7 +122,7 @@ def running(command, folder, server):
 
 def answers(server):
     try:
-        return httpx.get(server.query_url, params={"query": "ASK {}"}).is_success
+        return http.get(server.query_url, params={"query": "ASK {}"}).is_success
     except httpx.TransportError:
         return False
 

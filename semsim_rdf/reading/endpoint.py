@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from itertools import chain, filterfalse
+from itertools import chain
 from urllib.parse import quote
 
 import numpy as np
@@ -34,7 +34,8 @@ from .options import ReadingOptions
 from .paging import TYPED_STRING, Pager, Row
 from .result import Reading, renamed
 
-_PREDICATES_IN_A_PART = 40
+# Naming the graphs to read is far quicker than testing the name of each triple's.
+_MOST_NAMED = 100
 # Virtuoso names these after its configured host.
 _VIRTUOSO_GRAPH = re.compile(r"https?://[^/]+/(DAV/?|sparql)")
 _OF_LINKS = {SEMSIM + name for name in ("source", "target", "score", "rank")}
@@ -47,6 +48,7 @@ _CONCEPT_TEXTS = {
     *(OWL + "deprecated", OBO + "IAO_0100001", OBO_IN_OWL + "hasAlternativeId", OWL + "hasValue"),
     *(DCT + "isReplacedBy", SCHEMA + "supersededBy", SCHEMA_HTTP + "supersededBy"),
 }
+_ONLY_IN_DEFAULT = "{0} FILTER NOT EXISTS {{ GRAPH ?other {{ {0} }} }}"
 _NO_BLANK = "FILTER(!isBlank(?s) && !isBlank(?o))"
 
 
@@ -66,34 +68,29 @@ def read_endpoint(url: str, options: ReadingOptions) -> Reading:
 class _Reader:
     def __init__(self, pager: Pager, wanted: Sequence[str]) -> None:
         self.pager = pager
-        # The test that a named graph, {0}, passes; and what narrows the default graph. None reads nothing there.
+        # The test that a named graph, {0}, passes; and the default graph's form of a pattern, {0}. None reads none.
         self.named: str | None = None
         self.default: str | None = None
         if wanted:
             self._check(wanted)
-            self.named = f"{{0}} IN ({', '.join(f'<{name}>' for name in wanted)})"
+            self.named = _one_of(wanted)
             return
         present = pager.values("g", "GRAPH ?g { ?s ?p ?o }")
-        if any(map(self._is_readable, present)):
-            barred = [
-                name for name in present if not self._is_readable(name) and not name.startswith(STAGING)
-            ]
-            tests = [
-                f'!STRSTARTS(STR({{0}}), "{STAGING}")',
-                *(f"{{0}} != <{it}>" for it in barred if is_valid(it)),
-            ]
-            self.named = " && ".join(tests)
-            if any(map(is_blank, present)):
-                self.named = f"isBlank({{0}}) || {self.named}"
+        readable = set(filter(self._is_readable, present))
+        if len(readable) > _MOST_NAMED or not all(map(is_valid, readable)):
+            barred = _one_of([STAGING, *filter(is_valid, set(present) - readable)])
+            self.named = f'isBlank({{0}}) || !({barred} || STRSTARTS(STR({{0}}), "{STAGING}"))'
+        elif readable:
+            self.named = _one_of(sorted(readable))
         # A default graph stands alone (Oxigraph), is the union of the others (Virtuoso), or is both (RDF4J).
-        in_no_other = "FILTER NOT EXISTS { GRAPH ?other { ?s ?p ?o } }"
-        if pager.exists(f"?s ?p ?o {in_no_other}"):
+        if pager.exists(_ONLY_IN_DEFAULT.format("?s ?p ?o")):
             alone = not present or pager.exists("GRAPH ?g { ?s ?p ?o } FILTER NOT EXISTS { ?s ?p ?o }")
-            self.default = "" if alone else in_no_other
+            self.default = "{0}" if alone else _ONLY_IN_DEFAULT
 
     def _is_readable(self, graph: str) -> bool:
-        is_virtuoso = "Virtuoso" in (self.pager.client.server or "")
-        return is_readable_graph(graph) and not (is_virtuoso and _VIRTUOSO_GRAPH.fullmatch(graph))
+        return is_readable_graph(graph) and not (
+            self.pager.client.is_virtuoso and _VIRTUOSO_GRAPH.fullmatch(graph)
+        )
 
     def _check(self, wanted: Sequence[str]) -> None:
         for name in wanted:
@@ -103,13 +100,13 @@ class _Reader:
                 there = filter(self._is_readable, self.pager.values("g", "GRAPH ?g { ?s ?p ?o }"))
                 raise not_one_of("graph", name, get_close_matches(name, list(there), 30, 0))
 
-    def _within(self, pattern: str, graph: str = "?g", default_test: bool = True) -> str:
+    def _within(self, pattern: str, graph: str = "?g") -> str:
         """The pattern in each graph that is read."""
         branches = []
         if self.named:
             branches.append(f"{{ GRAPH {graph} {{ {pattern} }} FILTER({self.named.format(graph)}) }}")
         if self.default is not None:
-            branches.append(f"{{ {pattern} {self.default * default_test} }}")
+            branches.append(f"{{ {self.default.format(pattern)} }}")
         return " UNION ".join(branches)
 
     def triples(self) -> Triples:
@@ -131,12 +128,15 @@ class _Reader:
 
     def _parts(self) -> Iterator[list[Row]]:
         yield self._with_blank_nodes()
-        by_condition: dict[str, list[str]] = {}
         for predicate in sorted(set(self.pager.values("p", self._within("?s ?p ?o"))) - _OF_LINKS):
-            by_condition.setdefault(self._condition(predicate), []).append(predicate)
-        for condition, predicates in by_condition.items():
-            for pattern in _patterns(predicates):
-                yield self.pager.rows("gspo", f"{self._within(pattern)} {_NO_BLANK} {condition}")
+            # Some stores hold IRIs that no query can spell.
+            test = f'ENCODE_FOR_URI(STR(?p)) = "{quote(predicate, safe="")}"'
+            if is_valid(predicate):
+                pattern = self._within(f"?s <{predicate}> ?o")
+            else:
+                pattern = self._within(f"?s ?p ?o FILTER({test})")
+            rows = self.pager.rows("gso", f"{pattern} {_NO_BLANK} {self._condition(predicate)}")
+            yield [(graph, subject, predicate, value) for graph, subject, value in rows]
 
     def _condition(self, predicate: str) -> str:
         if predicate == TYPE:
@@ -146,11 +146,11 @@ class _Reader:
         if predicate in _CONCEPT_TEXTS or predicate.startswith(SEMSIM):
             return ""
         kinds = f"FILTER(?kind IN (<{OWL}Class>, <{RDFS}Class>, <{SKOS}Concept>))"
-        return f"FILTER(!isLiteral(?o) || NOT EXISTS {{ {self._within('?s a ?kind', '?h', False)} {kinds} }})"
+        return f"FILTER(!isLiteral(?o) || NOT EXISTS {{ {self._within('?s a ?kind', '?h')} {kinds} }})"
 
     def _with_blank_nodes(self) -> list[Row]:
         """In one answer if the store allows, since a blank node's label need not hold beyond one."""
-        axioms = self._within(f"?s a <{OWL}Axiom>", "?h", False)
+        axioms = self._within(f"?s a <{OWL}Axiom>", "?h")
         pattern = (
             f"{self._within('?s ?p ?o')} FILTER(isBlank(?s) || isBlank(?o)) FILTER NOT EXISTS {{ {axioms} }}"
         )
@@ -166,10 +166,5 @@ class _Reader:
         return rows
 
 
-def _patterns(predicates: Sequence[str]) -> Iterator[str]:
-    valid = [f"<{iri}>" for iri in predicates if is_valid(iri)]
-    for start in range(0, len(valid), _PREDICATES_IN_A_PART):
-        yield f"VALUES ?p {{ {' '.join(valid[start : start + _PREDICATES_IN_A_PART])} }} ?s ?p ?o"
-    # Some stores hold IRIs that no query can spell.
-    for iri in filterfalse(is_valid, predicates):
-        yield f'?s ?p ?o FILTER(ENCODE_FOR_URI(STR(?p)) = "{quote(iri, safe="")}")'
+def _one_of(graphs: Sequence[str]) -> str:
+    return f"{{0}} IN ({', '.join(f'<{name}>' for name in graphs)})"

@@ -41,7 +41,8 @@ class Pager:
         """All solutions. Unsorted pages are far cheaper, but a store need not keep their order."""
         columns = " ".join(f"?{name}" for name in variables)
         # Virtuoso writes a double with 6 digits, and its STR with all.
-        digits = ' (IF(isNumeric(?o), STR(?o), "") AS ?digits)' * ("o" in variables)
+        has_numbers = "o" in variables and self.exists(f"{pattern} FILTER(isNumeric(?o))")
+        digits = ' (IF(isNumeric(?o), STR(?o), "") AS ?digits)' * has_numbers
         # Virtuoso refuses an OFFSET past its limit on a sorted query, but not on a sorted subquery.
         for source in pattern, f"{{ SELECT {columns} {{ {pattern} }} ORDER BY {columns} }}":
             expected = self.count(pattern)
@@ -73,6 +74,8 @@ class Pager:
             if not page:
                 return
             offset += len(page)
+            if len(page) < limit and offset < expected:
+                self.size = len(page)
             yield [tuple([_term(solution, name) for name in variables]) for solution in page]
 
 

@@ -18,6 +18,7 @@ from .staging import occupied, refuse_if_occupied, replace_graph
 class OxigraphTarget:
     name = "the pyoxigraph store"
     batch_size = 20_000
+    is_virtuoso = False
 
     def __init__(self, store: pyoxigraph.Store, graph: str) -> None:
         self.store, self.graph = store, graph

@@ -13,7 +13,7 @@ import pyoxigraph
 from pyoxigraph import RdfFormat
 
 from ..convert import nquads
-from ..errors import OptionError, SemsimError, not_one_of
+from ..errors import OptionError, not_one_of
 from ..knowledge import Knowledge
 from ..namespaces import PREFIXES, SKOS
 from ..paths import replacing
@@ -22,6 +22,7 @@ from ..sssom import Mapping, write_sssom
 from ..triples import Triples
 from .content import DEFAULT_GRAPH_NAME, Content, as_lines
 from .merging import check_replaceable, check_written, is_source, own_triples
+from .rdf_xml import rdf_xml
 
 # None stands for SSSOM.
 SYNTAXES = {
@@ -37,7 +38,6 @@ SYNTAXES = {
 }
 _BATCH = 20_000
 _PREFIX_NAME = re.compile(r"(?!(?i:xml))([A-Za-z][A-Za-z0-9_-]*)?")
-_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 class FileTarget:
@@ -99,9 +99,11 @@ def write_rdf(
         file.writelines(chunks)
         return
     quads = chain.from_iterable(pyoxigraph.parse(it, RdfFormat.N_QUADS, lenient=True) for it in chunks)
-    output: Any = _Xml(file) if syntax == RdfFormat.RDF_XML else file
-    prefixes = {} if syntax == RdfFormat.JSON_LD else _prefixes(content.knowledge.triples.prefixes)
-    pyoxigraph.serialize(quads, output, syntax, prefixes=prefixes)
+    prefixes = _prefixes(content.knowledge.triples.prefixes)
+    if syntax == RdfFormat.RDF_XML:
+        file.writelines(map(str.encode, rdf_xml(quads, prefixes)))
+    else:
+        pyoxigraph.serialize(quads, file, syntax, prefixes=prefixes)
 
 
 def write_links(file: IO[bytes], content: Content) -> None:
@@ -117,21 +119,6 @@ def write_links(file: IO[bytes], content: Content) -> None:
         text, mappings, predicate=SKOS + "relatedMatch", measure=content.method, prefixes=names.prefixes
     )
     text.detach()
-
-
-class _Xml:
-    """pyoxigraph writes characters as they are that XML readers change or refuse."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self.file, self.flush = file, file.flush
-
-    def write(self, data: bytes) -> int:
-        if found := _NOT_IN_XML.search(data):
-            raise SemsimError(
-                f"A literal has the character {found[0].decode()!r}, which XML cannot hold. Write .ttl."
-            )
-        self.file.write(bytes(data).replace(b"\r", b"&#13;"))
-        return len(data)
 
 
 def _prefixes(of_sources: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -70,6 +70,10 @@ class RemoteTarget:
         self.upload_url, self.batch_size = self.update_url, UPLOAD_BATCH
         self.update_url = [*_beside(self.upload_url, _UPDATE_BESIDE), self.upload_url][0]
 
+    @property
+    def is_virtuoso(self) -> bool:
+        return self.client.is_virtuoso
+
     def values(self, query: str) -> list[list[str]]:
         return [
             [str(it["value"]) for it in row.values()] for row in self.reader.select(self.query_url, query)

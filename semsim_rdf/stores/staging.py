@@ -21,6 +21,9 @@ class Store(Protocol):
     name: str
     batch_size: int
 
+    @property
+    def is_virtuoso(self) -> bool: ...
+
     def values(self, query: str) -> list[list[str]]:
         """The text of each cell of a SELECT's answer."""
 
@@ -97,11 +100,12 @@ class _Run:
             )
 
     def swap(self, expected: int) -> None:
-        old, new = f"GRAPH <{self.graph}> {{ ?a ?b ?c }}", f"GRAPH <{self.staging}> {{ ?s ?p ?o }}"
-        self.store.update(
-            f"DELETE {{ {old} }} INSERT {{ GRAPH <{self.graph}> {{ ?s ?p ?o }} }} "
-            f"WHERE {{ {self.leased} {{ {old} }} UNION {{ {new} }} }}"
-        )
+        try:
+            self.store.update(self._copying() if self.store.is_virtuoso else self._exchanging())
+        except StoreError as error:
+            if error.status == 500:
+                self._refuse_if_overtaken()
+            raise
         self._refuse_if_overtaken()
         if (count := self._count(self.graph)) != expected:
             raise StoreError(
@@ -114,6 +118,21 @@ class _Run:
             for name in stagings:
                 self.store.update(f"DROP SILENT GRAPH <{name}>", patient)
                 self.store.update(f"DROP SILENT GRAPH <{name}/lease>", patient)
+
+    def _exchanging(self) -> str:
+        old, new = f"GRAPH <{self.graph}> {{ ?a ?b ?c }}", f"GRAPH <{self.staging}> {{ ?s ?p ?o }}"
+        return (
+            f"DELETE {{ {old} }} INSERT {{ GRAPH <{self.graph}> {{ ?s ?p ?o }} }} "
+            f"WHERE {{ {self.leased} {{ {old} }} UNION {{ {new} }} }}"
+        )
+
+    def _copying(self) -> str:
+        """Virtuoso takes minutes to exchange what it copies in seconds. There, dividing by 0 ends the request."""
+        return (
+            f"DELETE {{ GRAPH <{self.staging}/lease> {{ {self.holder} ?share }} }} "
+            f"WHERE {{ {{ SELECT (COUNT(*) AS ?n) {{ {self.leased} }} }} BIND(1 / ?n AS ?share) }} ; "
+            f"COPY <{self.staging}> TO <{self.graph}>"
+        )
 
     def _count(self, graph: str) -> int:
         return int(self.store.values(f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{graph}> {{ ?s ?p ?o }} }}")[0][0])
