@@ -110,7 +110,7 @@ def test_the_matching_of_large_sets_equals_scipys(world, weighting):
 
 @given(
     worlds(most_concepts=25, most_resources=60),
-    st.sampled_from(["semsim"] * 8 + SET_MEASURES),
+    st.sampled_from(["semsim"] * 12 + ["bma"] * 4 + SET_MEASURES),
     norms,
     st.integers(1, 12),
     st.sampled_from([0.0, 0.0, 0.5]),

@@ -189,7 +189,8 @@ def test_terms_by_curie_label_and_local_name():
         + """:D rdfs:label "Dog"@en, "Hund"@de ; skos:altLabel "hound" .
         :E rdfs:label "twin" .
         :C rdfs:label "twin" .
-        :B <http://www.w3.org/2008/05/skos-xl#prefLabel> [ <http://www.w3.org/2008/05/skos-xl#literalForm> "Beast" ] ."""
+        :B <http://www.w3.org/2008/05/skos-xl#prefLabel>
+            [ <http://www.w3.org/2008/05/skos-xl#literalForm> "Beast" ] ."""
     )
     model = load(text)
     assert {model.lcs(name, EX.D) for name in (":D", "D", "Dog", " dog ", "Hund", "hound", f"<{EX.D}>")} == {

@@ -50,6 +50,14 @@ def _sum(values: Array, first: int, width: int, total: tuple[float, float]) -> t
 
 
 @step
+def _greatest(values: Array) -> float:
+    greatest = 0.0
+    for value in values:
+        greatest = max(greatest, value)
+    return greatest
+
+
+@step
 def _weighted_mean(values: Array, concepts: Array, weights: Array, otherwise: float) -> float:
     total, weight = (0.0, 0.0), (0.0, 0.0)
     for position in range(len(values)):
@@ -64,11 +72,13 @@ def _from_best_matches(how: Combination, query: Array, target: Array, forth: Arr
     if kind == WEIGHTED_BEST_MATCH:
         same = 1.0 if gives_rows(query, target) and gives_rows(target, query) else 0.0
         return (_weighted_mean(forth, query, weights, same) + _weighted_mean(back, target, weights, same)) / 2
-    chosen = forth[0]
+    if kind == MAXIMUM:
+        return _greatest(back)
+    worst = forth[0]
     for values in (forth, back):
         for value in values:
-            chosen = max(chosen, value) if kind == MAXIMUM else min(chosen, value)
-    return chosen
+            worst = min(worst, value)
+    return worst
 
 
 @step
@@ -115,21 +125,26 @@ def _raise_lowest(heap: Array, score: float) -> None:
 
 
 @step
-def _best_matches(
-    table: Array, row_of: Array, row_best: Array, target: Array, forth: Array, back: Array
-) -> tuple[float, float]:
-    """Find each query concept's best score in the target, and the reverse. Return the sums of both."""
-    width, forth_total, back_total = table.shape[1], (0.0, 0.0), (0.0, 0.0)
+def _best_of_target(row_of: Array, row_best: Array, target: Array, back: Array) -> float:
+    """Find each target concept's best score in the query, and return their sum."""
+    total = (0.0, 0.0)
     for position in range(len(target)):
         back[position] = row_best[row_of[np.uint32(target[position])]]
-        back_total = _add(back_total, back[position])
+        total = _add(total, back[position])
+    return total[0] + total[1]
+
+
+@step
+def _best_of_query(table: Array, row_of: Array, target: Array, forth: Array) -> float:
+    """Find each query concept's best score in the target, and return their sum."""
+    width = table.shape[1]
     for at in range(0, width, WIDTH):
         bests = spread(0.0)
         for position in range(len(target)):
             bests = higher(bests, load(table, row_of[np.uint32(target[position])] * width + at))
         store(forth, at, bests)
-    forth_total = _sum(forth, 0, width, forth_total)
-    return forth_total[0] + forth_total[1], back_total[0] + back_total[1]
+    total = _sum(forth, 0, width, (0.0, 0.0))
+    return total[0] + total[1]
 
 
 @step
@@ -139,28 +154,37 @@ def _score_targets(
     row_of: Array,
     query: Array,
     targets: SetArrays,
-    bounded: bool,
+    leaders: Array,
     row_best: Array,
     scratch: Scratch,
     out: Array,
 ) -> None:
-    """If `bounded`, write for each matching only minus the most that it can score."""
-    (kind, norm, _), (starts, items) = how, targets
+    """Where there are leaders, write for each matching only minus the most that it can weigh."""
+    kind, (starts, items) = how[0], targets
     forth, back, width = scratch[2][0], scratch[2][1], table.shape[1]
+    bounded = kind == MATCHING and len(leaders) > 0
     if bounded or kind >= MAXIMUM:
         _best_of_rows(table, row_best)
     for index in range(len(out)):
         target = items[starts[index] : starts[index + 1]]
         if len(target) == 0:
             continue
-        if bounded or kind >= MAXIMUM:
-            forth_sum, back_sum = _best_matches(table, row_of, row_best, target, forth, back)
-            if bounded:  # A matching weighs no more than the best matches of either side.
-                out[index] = -min(forth_sum, back_sum) / _divisor(norm, len(query), len(target))
-            elif kind == BEST_MATCH:
-                out[index] = (forth_sum / len(query) + back_sum / len(target)) / 2
-            else:
-                out[index] = _from_best_matches(how, query, target, forth[: len(query)], back[: len(target)])
+        if bounded:
+            out[index] = -_best_of_target(row_of, row_best, target, back)
+        elif kind == BEST_MATCH:
+            back_mean = _best_of_target(row_of, row_best, target, back) / len(target)
+            # No query concept does better than the best pair.
+            if len(leaders) and (_greatest(back[: len(target)]) + back_mean) / 2 < leaders[0] * (
+                1 - _ROUNDING
+            ):
+                continue
+            out[index] = (_best_of_query(table, row_of, target, forth) / len(query) + back_mean) / 2
+            if len(leaders) and out[index] > leaders[0]:
+                _raise_lowest(leaders, out[index])
+        elif kind >= MAXIMUM:
+            _best_of_query(table, row_of, target, forth)
+            _best_of_target(row_of, row_best, target, back)
+            out[index] = _from_best_matches(how, query, target, forth[: len(query)], back[: len(target)])
         elif kind == AVERAGE:
             total = (0.0, 0.0)
             for concept in target:
@@ -181,25 +205,31 @@ def _solve_the_best(
     scratch: Scratch,
     out: Array,
 ) -> None:
-    """Turn negated bounds into scores where they can reach the leaders, and into 0 elsewhere."""
+    """Turn negated bounds into scores where they can reach the leaders, and into 0 elsewhere.
+
+    A matching weighs no more than the best matches of either side.
+    """
     (starts, items), floor = targets, leaders[0]
-    for bound in out:
-        if -bound > leaders[0]:
-            _raise_lowest(leaders, -bound)
-    most_promising = leaders[0]
-    for place in range(len(leaders)):
-        leaders[place] = floor
-    # Solving the highest bounds first raises the bar for all the others.
-    for least in (most_promising, 0.0):
+    least_promise = 0.0
+    # The first sweep finds the most promising few, and the second solves those, which raises the bar for the third.
+    for sweep in range(3):
         for index in range(len(out)):
-            if out[index] < 0 and -out[index] >= least:
-                score = 0.0
-                if -out[index] * (1 + _ROUNDING) >= leaders[0]:
-                    target = items[starts[index] : starts[index + 1]]
+            if out[index] >= 0:
+                continue
+            size = starts[index + 1] - starts[index]
+            divisor = _divisor(how[1], len(query), size)
+            promise = -out[index] / divisor * min(1.0, len(query) / size)
+            if sweep > 0 and promise >= least_promise:
+                needed, score = leaders[0] * divisor * (1 - _ROUNDING), 0.0
+                target = items[starts[index] : starts[index + 1]]
+                if -out[index] >= needed and _best_of_query(table, row_of, target, scratch[2][0]) >= needed:
                     score = _from_pairing(how, table, row_of, query, target, scratch)
                 out[index] = score
-                if score > leaders[0]:
-                    _raise_lowest(leaders, score)
+            if (promise if sweep == 0 else out[index]) > leaders[0]:
+                _raise_lowest(leaders, promise if sweep == 0 else out[index])
+        least_promise = leaders[0] if sweep == 0 else 0.0
+        for place in range(len(leaders) if sweep == 0 else 0):
+            leaders[place] = floor
 
 
 @step
@@ -226,7 +256,7 @@ def combine(
     """Score each query against each target, into the last columns of `out`, which was zero.
 
     If `leaders` has columns, each of its rows is a heap of the best scores of a query so far,
-    and a matching that cannot reach the least of them is not solved.
+    and a target that cannot reach the least of them may be left at 0.
     """
     (starts, items), (nodes, row_of) = queries, plan
     scratch, row_best = new_scratch(_largest(starts), _largest(targets[0])), np.empty(len(nodes))
@@ -235,9 +265,8 @@ def combine(
         if len(query):
             table = fill(parents, measure, factors, nodes, row_of, query, walk)
             line = out[index, out.shape[1] - (len(targets[0]) - 1) :]
-            bounded = how[0] == MATCHING and leaders.shape[1] > 0
-            _score_targets(how, table, row_of, query, targets, bounded, row_best, scratch, line)
-            if bounded:
+            _score_targets(how, table, row_of, query, targets, leaders[index], row_best, scratch, line)
+            if how[0] == MATCHING and leaders.shape[1] > 0:
                 _solve_the_best(how, table, row_of, query, targets, leaders[index], scratch, line)
 
 

@@ -1,11 +1,12 @@
 """Likavec's measures for two instances, and `feature-semsim`."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..comparisons import SINGLE_CONCEPTS, Comparison, ConceptScores, Universe, View
+from ..comparisons import SINGLE_CONCEPTS, Comparison, ConceptScores, Universe
 from ..errors import SourceError, TermError
 from ..extraction.features import FeatureChoice, Features
 from ..formulas import NOTHING, Counts, Ground, formula_of, from_counts
@@ -40,7 +41,6 @@ class InstanceScorer(OnTaxonomy):
         if settings.measure == "feature-semsim":
             self.concept_of = knowledge.structure.concepts.of_term[self.features.value_of]
         self._exact_features = Universe((self.concept_of < 0).astype(float))
-        self._values_under = cache(self._new_view)
 
     def find(self, iri: str) -> Array | None:
         term = self.knowledge.triples.ids.get(iri)
@@ -70,7 +70,7 @@ class InstanceScorer(OnTaxonomy):
                 features.right.derive(self._matched_paths),
             )
             for path in sorted(left & right):
-                values = features.seen_as(self._values_under(path), self._values_under(path))
+                values = features.seen_as(*[_ValuesUnder(self, path)] * 2)
                 common += values.combined(self.concept_scores, (MATCHING, UNDIVIDED, NOTHING))
         if self.settings.shared_only:
             first = features.seen_as(self._paths_of, self._distinct_paths_of).overlap(self._all_paths)
@@ -119,10 +119,14 @@ class InstanceScorer(OnTaxonomy):
             distinct(self.features.path_of[features.items[self.concept_of[features.items] >= 0]]).tolist()
         )
 
-    def _new_view(self, path: int) -> View:
-        def concepts_under_path(features: Sets) -> Sets:
-            concepts = self.concept_of[features.items]
-            wanted = (concepts >= 0) & (self.features.path_of[features.items] == path)
-            return Sets.from_pairs(features.owners()[wanted], concepts[wanted], len(features))
 
-        return concepts_under_path
+class _ValuesUnder(NamedTuple):
+    """The view of sets of features as the concepts that they have under one path."""
+
+    scorer: InstanceScorer
+    path: int
+
+    def __call__(self, features: Sets) -> Sets:
+        concepts = self.scorer.concept_of[features.items]
+        wanted = (concepts >= 0) & (self.scorer.features.path_of[features.items] == self.path)
+        return Sets.from_pairs(features.owners()[wanted], concepts[wanted], len(features))

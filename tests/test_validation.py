@@ -1,0 +1,70 @@
+"""The SHACL shapes and `validate`."""
+
+import pyshacl
+import pytest
+from rdflib import SH, Graph, Literal
+from reference import PREFIXES, turtle
+
+import semsim_rdf
+
+CLEAN = ':B skos:broader :A ; skos:prefLabel "Bee"@en . :C skos:broader :A . :x dct:subject :B . :y dct:subject :C .\n'
+LINK = (
+    ':l a semsim:Similarity ; semsim:source :x ; semsim:target :y ; semsim:rank 1 ; semsim:method "semsim" '
+)
+pytestmark = pytest.mark.filterwarnings("ignore:Left out")
+
+
+@pytest.mark.parametrize(
+    ("extra", "severity", "message"),
+    [
+        (':C skos:broader "A" .', "Violation", "leads to text"),
+        (":x dct:subject :Typo .", "Violation", "taxonomy lacks"),
+        (
+            ":A semsim:weightAF 1 . :B semsim:weightAF 1.5 . :C semsim:weightAF 0.5 .",
+            "Violation",
+            "from 0 to 1",
+        ),
+        (
+            ":A semsim:weightAF 0.4 . :B semsim:weightAF 0.5 . :C semsim:weightAF 0.1 .",
+            "Violation",
+            "lower IC",
+        ),
+        (LINK + ".", "Violation", "needs one score"),
+        (LINK + '; semsim:score "high" .', "Violation", "needs one score"),
+        (":B skos:narrower :A .", "Warning", "cycle"),
+        (":K rdfs:subClassOf :L . :L rdfs:subClassOf :K . :x dct:subject :K .", "Warning", "cycle"),
+        (":T a skos:Concept .", "Warning", "2 top concepts"),
+        (':B skos:prefLabel "Honeybee"@en .', "Warning", "several preferred labels"),
+        (":C owl:deprecated true .", "Warning", "deprecated concept"),
+    ],
+)
+def test_findings(extra, severity, message):
+    validation = semsim_rdf.load(turtle(CLEAN + extra)).validate()
+    assert {it.severity for it in validation.findings if message in it.message} == {severity}
+    assert validation.passed == (severity != "Violation")
+
+
+@pytest.mark.parametrize("name", ["people.ttl", "recipes.ttl", "drinks.ttl"])
+def test_our_examples_and_our_output_pass_plain_pyshacl_too(ontologies, name):
+    graph, shapes = Graph().parse(ontologies / name), Graph()
+    semsim_rdf.load(graph).annotate(graph, links=2)
+    assert semsim_rdf.load(graph).validate().findings == []
+    for file in (ontologies.parent / "shapes").glob("*.ttl"):
+        shapes.parse(file)
+    assert pyshacl.validate(graph, shacl_graph=shapes)[0]
+
+
+def test_weights_that_no_longer_match_the_annotations():
+    graph = turtle(CLEAN + ":z dct:subject :C .") + semsim_rdf.load(turtle(CLEAN)).weights_graph()
+    validation = semsim_rdf.load(graph).validate()
+    assert validation.passed
+    assert "AF weights no longer match the annotations" in validation.findings[0].message
+
+
+def test_the_verb(run, tmp_path):
+    (tmp_path / "clean.ttl").write_text(PREFIXES + CLEAN)
+    assert run("validate", "clean.ttl").stdout == "Passed: 0 violations, 0 warnings.\n"
+    (tmp_path / "bad.ttl").write_text(PREFIXES + CLEAN + ':B skos:broader "top" .')
+    assert 'Bee  http://example.org/B: "top"' in run("validate", "bad.ttl", code=1).stdout
+    report = Graph().parse(data=run("validate", "bad.ttl", "--rdf", code=1).stdout)
+    assert list(report.objects(None, SH.conforms)) == [Literal(False)]
