@@ -2,6 +2,7 @@
 
 import math
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -122,3 +123,22 @@ def test_weights_that_the_user_supplies():
 def test_the_vocabulary_declares_all_that_we_write(weighted, ontologies):
     declared = set(Graph().parse(ontologies / "semsim.ttl").subjects())
     assert {term for triple in weighted for term in triple if term.startswith(SEMSIM)} <= declared
+
+
+def test_format_1_opens_whole():
+    path = Path(__file__).parent / "fixtures/format-1.ttl"
+    model, graph = semsim_rdf.load(path), Graph().parse(path)
+    # Any other fingerprint would be an error for the taxonomy, or a warning for the annotations.
+    assert [model.weight(it) for it in ("Tea", "Coffee", "Dessert", "Cake")] == approx(
+        [2 / 3, 2 / 3, 1 / 3, 1 / 6]
+    )
+    assert model.weight("Drink", weighting="cf") == 1
+    assert [it.message for it in model.validate().findings] == [
+        "There are 2 top concepts; a root is added above them."
+    ]
+    links = {
+        (graph.value(it, SEMSIM.source), graph.value(it, SEMSIM.target)): float(score)
+        for it, score in graph.subject_objects(SEMSIM.score)
+    }
+    assert links[EX["break"], EX.breakfast] == approx(math.sqrt(1 / 2))
+    assert links == approx({(iri, hits[0].iri): hits[0].score for iri, hits in model.neighbors(1)})

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any
-from urllib.parse import urljoin
 
 import numpy as np
 from pyoxigraph import NamedNode
@@ -18,17 +16,13 @@ from ..knowledge import Knowledge
 from ..namespaces import SEMSIM
 from ..reading.nesting import DEEPEST
 from ..scoring import Scorers
+from ..terms import literal
 from .federation import refuse_service
-from .functions import check_call
+from .functions import ARITIES, check_call, settings_of
+from .outline import Outline
 from .oxigraph import Functions
 
-_NESTING = dict.fromkeys(("(", "{", "[", "<<"), 1) | dict.fromkeys((")", "}", "]", ">>"), -1)
 _PREFIX = re.compile(r"([A-Za-z]([\w.-]*[\w-])?)?")
-# Enough of SPARQL's tokens to tell a keyword from the inside of a string, an IRI or a comment.
-_TOKEN = re.compile(
-    r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''''
-    r"|<<(?=[\s(?$<])|>>|<[^<>\"{}|^`\s]*>|#[^\n\r]*|(?:[\w?$@:.%-]|\\.)+|\S"
-)
 
 
 class Engine:
@@ -55,7 +49,9 @@ class Engine:
         Graphs that are given take the place of the query's FROM and FROM NAMED. With neither, the default
         graph is the union of all.
         """
-        if _is_too_deep(text):
+        outline = Outline(text, self.prefixes)
+        # Oxigraph's parser recurses, and a full stack would end the process.
+        if outline.depth > DEEPEST:
             raise SemsimError(f"{name} is nested more than {DEEPEST} deep.")
         dataset: dict[str, Any] = {}
         graphs = frozenset((*default_graphs, *named_graphs))
@@ -66,13 +62,21 @@ class Engine:
                 "default_graph": list(map(NamedNode, default_graphs)),
                 "named_graphs": list(map(NamedNode, named_graphs)),
             }
-        elif not (graphs := self._graphs_in(text)):
+        elif not (graphs := frozenset(outline.graphs)):
             dataset = {"use_default_graph_as_union": self.scorers.knowledge.triples.graphs is not None}
         functions = Functions(lambda: self._narrowed(graphs) if graphs else self.scorers, warns=False)
         try:
             if not self._runs_service:
                 refuse_service(text, self.prefixes)
-            yield self.store.query(text, prefixes=self.prefixes, custom_functions=functions.table, **dataset)
+            results = self.store.query(
+                text, prefixes=self.prefixes, custom_functions=functions.table, **dataset
+            )
+            # A misspelt option stops the query even if no row comes to the call.
+            for iri, strings in outline.calls():
+                options = strings[ARITIES.get(iri) or len(strings) :]
+                if options and None not in options:
+                    settings_of(iri, [literal(str(it)) for it in options])
+            yield results
         except SyntaxError as error:
             raise SemsimError(f"{name} is not a SPARQL query: {_shortened(str(error))}") from None
         except (RuntimeError, ConnectionError) as error:
@@ -81,23 +85,6 @@ class Engine:
             raise SemsimError(f"{name} failed: {error}") from None
         if functions.error:
             raise functions.error
-
-    def _graphs_in(self, text: str) -> frozenset[str]:
-        """Those after FROM and FROM NAMED, which pyoxigraph does not tell."""
-        tokens = (
-            [token for token in _TOKEN.findall(text) if token[0] != "#"] if "from" in text.lower() else []
-        )
-        prefixes, base, graphs = dict(self.prefixes), "", set()
-        for before, keyword, token in zip(["", "", *tokens], ["", *tokens], tokens, strict=False):
-            iri = urljoin(base, token[1:-1]) if token[0] == "<" else None
-            if keyword.upper() == "BASE":
-                base = iri or ""
-            elif before.upper() == "PREFIX":
-                prefixes[keyword[:-1]] = iri or ""
-            elif keyword.upper() in ("FROM", "NAMED") and token.upper() != "NAMED":
-                prefix, _, local = token.partition(":")
-                graphs.add(iri or prefixes.get(prefix, "") + local.replace("\\", ""))
-        return frozenset(graphs)
 
     def _narrow(self, graphs: frozenset[str]) -> Scorers:
         knowledge = self.scorers.knowledge
@@ -108,14 +95,6 @@ class Engine:
             else np.isin(triples.graphs, triples.find(*graphs))
         )
         return Scorers(Knowledge(replace(knowledge.reading, triples=triples.where(rows)), knowledge.options))
-
-
-def _is_too_deep(text: str) -> bool:
-    """Oxigraph's parser recurses, and a full stack would end the process."""
-    if sum(map(text.count, _NESTING)) <= DEEPEST:
-        return False
-    steps = (_NESTING.get(token[0], 0) for token in _TOKEN.finditer(text))
-    return any(depth > DEEPEST for depth in accumulate(steps))
 
 
 def is_iri(text: str) -> bool:

@@ -1,0 +1,100 @@
+"""Every measure through every interface, on small and large, real and generated data. Needs the extra `server`.
+
+Each interface finds the 10 best for one term. Name data sets as arguments to run only those.
+"""
+
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+import httpx
+import rdflib
+from common import GO, HPO, duration, generate, show, timed
+
+import semsim_rdf
+from semsim_rdf.convert import nquads, to_store
+from semsim_rdf.measures import MEASURES
+
+COMMAND = sys.executable, "-m", "semsim_rdf"
+QUERY = """PREFIX semsim: <https://w3id.org/semsim-rdf#>
+SELECT ?x ?s {{ ?x <urn:among> "{}" BIND(semsim:{}(<{}>, ?x) AS ?s) }} ORDER BY DESC(?s) LIMIT 10"""
+
+
+@contextmanager
+def serving(files):
+    with subprocess.Popen(
+        [*COMMAND, "serve", *files, "--port", "0"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    ) as server:
+        try:
+            address = next(
+                found[0] for line in server.stdout if (found := re.search(r"http://[\d.:]+", line))
+            )
+            with httpx.Client(base_url=address, timeout=60) as client:
+                yield client
+        finally:
+            server.terminate()
+
+
+def measure_all(files, folder):
+    plain = semsim_rdf.load(*files)
+    pools = {"concepts": plain.concepts, "sets": plain.resources, "instances": plain.resources}
+    # A pattern for the queries to match. Literals are no features, so it changes no score.
+    marks = folder / "marks.nt"
+    marks.write_text(
+        "".join(f'<{iri}> <urn:among> "{kind}" .\n' for kind, iris in pools.items() for iri in iris)
+    )
+    model = semsim_rdf.load(*files, marks)
+    store = to_store(model.knowledge.triples)
+    graph = rdflib.Graph().parse(data=b"".join(nquads(model.knowledge.triples)), format="nt")
+    with serving([*files, marks]) as client:
+        for name, measure in MEASURES.items():
+            terms = random.Random(0).sample(pools[measure.compares], 6)
+            queries = [QUERY.format(measure.compares, measure.function, term) for term in terms]
+            ways = (
+                (lambda term, name=name, first=terms[0]: model.score(first, term, measure=name), terms),
+                (lambda term, name=name: model.similar(term, measure=name), terms),
+                (lambda query: list(graph.query(query)), queries),
+                (
+                    lambda query: list(store.query(query, custom_functions=model.oxigraph_functions())),
+                    queries,
+                ),
+                (lambda query: client.post("/sparql", data={"query": query}).raise_for_status(), queries),
+            )
+            # The first of each warms up.
+            times = [
+                median([timed(lambda it=it, way=way: way(it))[0] for it in given][1:]) for way, given in ways
+            ]
+            command = [*COMMAND, "similar", *files, "--to", terms[0], "--measure", name]
+            times.append(
+                timed(lambda command=command: subprocess.run(command, capture_output=True, check=True))[0]
+            )
+            yield name, *map(duration, times)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        data = {
+            "recipes": [Path(__file__).parent.parent / "ontologies/recipes.ttl"],
+            "hpo": HPO,
+            "go": GO,
+            "generated": generate(folder, 20_000, 40_000),
+        }
+        for title in sys.argv[1:] or data:
+            print(title)
+            show(
+                ("measure", "one score", "Python", "rdflib", "pyoxigraph", "HTTP", "command line"),
+                list(measure_all(data[title], folder)),
+            )
+
+
+if __name__ == "__main__":
+    main()
