@@ -67,7 +67,8 @@ class Trees:
 
 def logistic_curve(table: Table, same: NDArray[np.bool_]) -> list[float]:
     """Intercept and slope by Newton's method. A slight ridge keeps them finite on pairs that part cleanly."""
-    inputs, ridge, curve = np.column_stack((np.ones(len(same)), table[:, _COSINE])), 0.01, np.zeros(2)
+    inputs: NDArray[np.float64] = np.column_stack((np.ones(len(same)), table[:, _COSINE]))
+    ridge, curve = 0.01, np.zeros(2)
     for _ in range(30):
         expected = 1 / (1 + np.exp(-inputs @ curve))
         curvature = inputs.T * (expected * (1 - expected)) @ inputs + ridge * np.eye(2)

@@ -3,22 +3,23 @@
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
+from itertools import pairwise
 
 from .words import STOP_WORDS, stem, tokens
 
 # A line is a scale; bars part its values; the words of one value agree. Model-written.
 _SCALES = """
-increase elevate elevation high higher raise rise excess excessive above upper more greater exceed gain > ≥
-  large larger big enlarge enlargement overgrowth long longer elongate prolong lengthen tall maximum highest
-  largest greatest expand expansion enhance surplus superior over
-  | decrease reduce reduction low lower diminish fall decline drop deficiency deficient deficit below less
-  lesser fewer loss < ≤ small smaller tiny undergrowth underdevelopment underdeveloped short shorter shorten
-  minimum lowest smallest shrink shortage inferior under beneath
+increase elevate elevation high raise rise excess excessive above upper more greater exceed gain > ≥
+  large big bigger biggest enlarge enlargement overgrowth long elongate prolong lengthen tall maximum
+  greatest expand expansion enhance surplus superior over
+  | decrease reduce reduction low diminish fall decline drop deficiency deficient deficit below less
+  lesser fewer loss < ≤ small tiny undergrowth underdevelopment underdeveloped short shorten
+  minimum shrink shortage inferior under beneath
 up upward top | down downward bottom
 many numerous multiple | few single solitary
-wide widen broad broaden thick thicken dilate dilatation dilation | narrow thin slender constrict constriction
+wide widen broad broaden thick thicken dilate dilatation dilation | narrow thin thinner slender constrict constriction
 fast rapid quick accelerate acceleration | slow decelerate deceleration
-early premature earlier | late delay later
+early premature | late delay
 before prior precede pre | after following post
 left | right
 anterior front forward ventral | posterior back backward rear dorsal
@@ -38,7 +39,7 @@ structural structure morphological morphology | functional function physiologica
 presence present | absence absent
 male man men boy masculine father paternal | female woman women girl feminine mother maternal
 child children childhood young | adult adulthood old
-hot warm heat | cold cool chill
+hot hotter warm heat | cold cool chill
 hard rigid stiff | soft flexible
 strong strengthen | weak weaken
 light bright | heavy | dark
@@ -97,8 +98,9 @@ _NUMERALS = (
     "eight eighth viii, nine ninth ix, ten tenth, eleven eleventh xi, twelve twelfth xii"
 )
 _NEGATION = re.compile(
-    r"no|not|non|never|none|neither|cannot|without|lack(s|ing)?|unable|inability|absen(ce|t)|missing|fail(s|ure)"
+    r"no|not|non|never|none|neither|cannot|without|lack(s|ing)?|unable|inability|absen(ce|t)|miss(es|ing)?|fail(s|ure)?"
 )
+_NEGATING_BEFORE_OF = {"devoid", "free", "short"}
 _NEGATIVE_PREFIX = re.compile(
     r"(?!asleep|around|arise|along|across|inside|inform|income|insight|disease|discharge|display)"
     r"(?:un|non|dis|ab|anti|i[nmlr]|a)(\w{4,})"
@@ -114,7 +116,8 @@ def _values_by_stem() -> dict[str, list[Value]]:
     found = defaultdict(list, {"first": [("number", "1")], "zero": [("number", "0")]})
     for scale, line in enumerate(_SCALES.replace("\n  ", " ").strip().splitlines()):
         for value, words in enumerate(line.split("|")):
-            for root in set(map(stem, words.split())):
+            roots = set(map(stem, words.split()))
+            for root in roots | {root + ending for root in roots for ending in ("er", "est", "ier", "iest")}:
                 found[root].append((str(scale), str(value)))
     for number, words in enumerate(_NUMERALS.split(", "), 2):
         for word in words.split():
@@ -154,7 +157,8 @@ class Claims:
         self.tokens = tokens(text)
         self.values = Counter(value for word in self.tokens for value in values(word))
         plain = [word for word in self.tokens if not _NEGATION.fullmatch(word)]
-        self.negations = len(self.tokens) - len(plain)
+        phrases = sum(word in _NEGATING_BEFORE_OF and after == "of" for word, after in pairwise(self.tokens))
+        self.negations = len(self.tokens) - len(plain) + phrases
         self.stems = {stem(word) for word in plain if word not in STOP_WORDS}
         # "equal" for "unequal".
         self.undone = {stem(it[1]) for it in map(_NEGATIVE_PREFIX.fullmatch, plain) if it} - self.stems
@@ -180,12 +184,12 @@ def _negated(a: Claims, b: Claims) -> bool:
 
 def _reversed(a: list[str], b: list[str]) -> bool:
     """Two phrases have changed places around a third, as in "from left to right" and "from right to left"."""
-    if len(a) != len(b) or sorted(a) != sorted(b):
-        return False
     a, b = ([word for word in it if word not in _IN_LISTS] for it in (a, b))
-    places = [place for place, word in enumerate(a) if word != b[place]]
+    if len(a) != len(b) or sorted(map(stem, a)) != sorted(map(stem, b)):
+        return False
+    places = [place for place, word in enumerate(a) if stem(word) != stem(b[place])]
     if not places:
         return False
-    first, second = (it[places[0] : places[-1] + 1] for it in (a, b))
-    moved_whole = " ".join(second) in " ".join(first * 2)
-    return not moved_whole and not STOP_WORDS.isdisjoint(first)
+    span = slice(places[0], places[-1] + 1)
+    moved_whole = " ".join(map(stem, b[span])) in " ".join(map(stem, a[span] * 2))
+    return not moved_whole and not STOP_WORDS.isdisjoint(a[span])

@@ -27,7 +27,14 @@ class Distinctions:
         if plain(a.definition) == plain(b.definition):
             return False
         claims = map(self._claims, (a.definition, b.definition))
-        return under or over or contradict(*claims) or self._variants(a, b)
+        return under or over or contradict(*claims) or (self._variants(a, b) and not self._synonyms(a, b))
+
+    def _synonyms(self, a: Entry, b: Entry) -> bool:
+        """Whether the label of one is another name of the other."""
+        return any(
+            self._label(one.label) in map(self._label, self._entries.synonyms.get(str(other.iri), ()))
+            for one, other in ((a, b), (b, a))
+        )
 
     def _find_above(self, iri: str) -> set[str]:
         found: set[str] = set()
@@ -40,8 +47,7 @@ class Distinctions:
 
     def _variants(self, a: Entry, b: Entry) -> bool:
         """Whether labels and definitions differ together, as "Ulna fracture" and "Radius fracture" do."""
-        senses_a, senses_b = self._senses(a.definition), self._senses(b.definition)
-        text_a, text_b = set(senses_a), set(senses_b)
+        text_a, text_b = self._senses(a.definition), self._senses(b.definition)
         label_a, label_b = self._label(a.label), self._label(b.label)
         named_a, named_b, shared = label_a - label_b, label_b - label_a, label_a & label_b
         own_a, own_b = text_a - text_b, text_b - text_a
@@ -56,7 +62,7 @@ class Distinctions:
         if comparable and contradict(self._claims(a.label), self._claims(b.label)):
             return True
         templated = 2 * len(text_a & text_b) >= max(len(text_a), len(text_b))
-        return (descriptive or len(shared) > 1) and templated and label_a != label_b and senses_a != senses_b
+        return (descriptive or len(shared) > 1) and templated and label_a != label_b and text_a != text_b
 
 
 def _overlap(first: set[str], second: set[str]) -> bool:
@@ -64,8 +70,8 @@ def _overlap(first: set[str], second: set[str]) -> bool:
     return not {it[:5] for it in first}.isdisjoint(it[:5] for it in second)
 
 
-def _senses(text: str) -> list[str]:
-    return list(map(sense, content_words(text)))
+def _senses(text: str) -> set[str]:
+    return set(map(sense, content_words(text)))
 
 
 def _label(text: str) -> set[str]:

@@ -1,6 +1,7 @@
 """The definitions that an ontology, a thesaurus or a glossary table holds."""
 
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,12 +10,12 @@ from urllib.parse import quote
 from rdflib import URIRef
 
 from ..errors import SourceError
-from ..names import language_rank
-from ..namespaces import OBO, OWL, RDF, RDFS, SKOS
+from ..names import fold, language_rank
+from ..namespaces import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
 from ..reading.documents import Document
 from ..reading.files import TABLE, syntax_of
 from ..reading.iris import is_valid
-from ..reading.tables import read_table
+from ..reading.tables import Sheet, read_table
 from ..terms import is_literal, obo_iri, split_literal
 from .classifier import as_definition
 
@@ -50,6 +51,7 @@ class Entries:
         # What each concept is stated to be directly under, and to be the same as.
         self.parents: dict[str, set[str]] = defaultdict(set)
         self.equals: dict[str, set[str]] = defaultdict(set)
+        self.synonyms: dict[str, set[str]] = defaultdict(set)
 
     def add_knowledge(self, knowledge: "Knowledge") -> None:
         nodes, texts = knowledge.nodes, knowledge.triples.texts
@@ -59,23 +61,29 @@ class Entries:
         for edges, found in (nodes.all_edges, self.parents), (same.within(nodes.ordinary), self.equals):
             for source, target in zip(*map(texts, edges), strict=True):
                 found[source].add(target)
+        for iri, name in zip(
+            *map(texts, nodes.edges(SKOS + "altLabel", OBO_IN_OWL + "hasExactSynonym")), strict=True
+        ):
+            self.synonyms[iri].add(split_literal(name).text)
 
     def add_glossary(self, path: str | os.PathLike[str], base: str) -> None:
         rows = read_table(path, _COLUMNS, optional=list(_COLUMNS)[1:])
-        if 2 * sum(" " in row["definition"] for row in rows) <= sum(bool(row["definition"]) for row in rows):
+        texts = [row["definition"] for row in rows if row["definition"]]
+        headers = ["definition", *_COLUMNS["definition"]]
+        headed = Sheet(Document.at(path), ["term", *headers], 1).find({"definition": headers})
+        # With no header to say so, a column of single words is more likely one of annotations.
+        if not texts or (not headed and 2 * sum(" " in text for text in texts) <= len(texts)):
             raise SourceError(
                 f"{path} is no glossary: it has no column of definitions. Head its columns term and definition."
             )
-        iris = [_iri(row["id"], base) if row["id"] else base + quote(row["term"], safe="") for row in rows]
-        named = {
-            row[it].casefold(): iri for it in ("term", "id") for row, iri in zip(rows, iris, strict=True)
-        }
+        iris = [_iri(row["id"], base) if row["id"] else _minted(row["term"], base) for row in rows]
+        named = {fold(row[it]): iri for it in ("term", "id") for row, iri in zip(rows, iris, strict=True)}
         stated, labels = [], {}
         for row, iri in zip(rows, iris, strict=True):
             stated.append((iri, 0, row["definition"], row["language"]))
             labels[iri, " ".join(row["definition"].split())] = row["term"]
             for parent in filter(None, map(str.strip, row["broader"].split("|"))):
-                self.parents[iri].add(named.get(parent.casefold()) or _iri(parent, base))
+                self.parents[iri].add(named.get(fold(parent)) or _iri(parent, base))
         for iri, definitions in self._choose(stated).items():
             self.by_iri.setdefault(iri, []).extend(
                 Entry(URIRef(iri), labels[iri, it], it) for it in definitions
@@ -99,7 +107,11 @@ def is_glossary(source: Any) -> bool:
 
 
 def _iri(identifier: str, base: str) -> str:
-    return obo_iri(identifier) or (identifier if is_valid(identifier) else base + quote(identifier, safe=""))
+    return obo_iri(identifier) or (identifier if is_valid(identifier) else _minted(identifier, base))
+
+
+def _minted(name: str, base: str) -> str:
+    return base + quote(unicodedata.normalize("NFC", " ".join(name.split())), safe="")
 
 
 def _stated(knowledge: "Knowledge") -> Iterator[tuple[str, int, str, str]]:

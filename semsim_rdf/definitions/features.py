@@ -63,7 +63,7 @@ class _Text:
         self.joined, self.words = " ".join(words), list(dict.fromkeys(words))
         self.sizes = len(self.joined), sum(map(len, words)), len(words)
         self.vector, self.first, self.last = unit(states)
-        self.magnitude = np.linalg.norm(states[0].astype(np.float32))
+        self.magnitude = float(np.linalg.norm(states[0].astype(np.float32)))
         scaled = unit(self.vector - self.vector.mean()) * len(self.vector) ** 0.5
         squares = scaled * scaled
         self.moments = (squares * scaled).mean(), (squares * squares).mean() - 3
@@ -119,7 +119,8 @@ def _alignment(a: _Text, b: _Text, vectors: dict[str, Table]) -> list[float]:
     """Match each word with its nearest in the other text. Words are embedded one by one."""
     words_a, words_b = (np.array([vectors[word] for word in text.words]) for text in (a, b))
     cosines = words_a @ words_b.T
-    sides, rests = [], []
+    sides: list[list[float]] = []
+    rests = []
     for text, other, words, best in (a, b, words_a, cosines.max(1)), (b, a, words_b, cosines.max(0)):
         # A word counts by how near it is to its own text.
         weights = np.maximum(words @ text.vector, 0.05)

@@ -59,8 +59,10 @@ def read_pairs(file: File) -> list[LabelledPair]:
             raise row.error(f"the label {row['same']!r} is neither 1 (same concept) nor 0 (different).")
         return LabelledPair(row["definition_a"], row["definition_b"], same, row["term"])
 
-    rows = read_table(file, _COLUMNS, ["term"], lambda row: _truth(row["same"]) is not None)
-    return list(map(labelled, rows))
+    def is_data(row: Row) -> bool:
+        return _truth(row["same"]) is not None and row["same"].lower() != "same"
+
+    return list(map(labelled, read_table(file, _COLUMNS, ["term"], is_data)))
 
 
 def _truth(label: object) -> bool | None:

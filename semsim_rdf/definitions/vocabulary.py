@@ -11,7 +11,7 @@ from rdflib import URIRef
 
 from ..errors import OptionError, SourceError, not_one_of
 from ..reading import ReadingOptions
-from ..reading.iris import DEFAULT_BASE
+from ..reading.iris import DEFAULT_BASE, is_valid
 from .classifier import Classifier, File, as_definition
 from .distinctions import Distinctions
 from .encoder import Progress, quietly, unit
@@ -63,8 +63,12 @@ class Vocabulary:
         self._stated = Entries(language)
         for it in models:
             self._stated.add_knowledge(it.knowledge)
+        if not is_valid(base := options.get("base") or DEFAULT_BASE):
+            raise OptionError(
+                f"The base of a glossary must be an IRI such as https://example.org/, not {base!r}."
+            )
         for glossary in glossaries:
-            self._stated.add_glossary(glossary, options.get("base") or DEFAULT_BASE)
+            self._stated.add_glossary(glossary, base)
         self.prefixes = [prefix for it in models for prefix in it.knowledge.names.prefixes]
         self.entries = sorted(
             {entry for found in self._stated.by_iri.values() for entry in found}, key=_order
@@ -106,7 +110,8 @@ class Vocabulary:
         scores = self.classifier.scores([(text, entry.definition) for entry in near])
         best: dict[URIRef, Suggestion] = {}
         for row in _ranked(scores, threshold):
-            best.setdefault(near[row].iri, Suggestion(*near[row], float(scores[row])))
+            iri, label, definition = near[row]
+            best.setdefault(iri, Suggestion(iri, label, definition, float(scores[row])))
         return list(best.values())[:k]
 
     @cached_property

@@ -18,7 +18,8 @@ STOP_WORDS = frozenset(
 # A sign that ends a word belongs to it: C++ is not C, nor CD4+ CD4.
 _TOKEN = re.compile(r"\d+(?:\.\d+)+|[^\W_]+[+#]*|[<>≤≥]")
 _ABBREVIATION = re.compile(r"\b(e\.g|i\.e)\b")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|is|ly|(?<!s)s|e|y)$")
+# Short words keep a final y: "many" is not "man", nor "early" "ear".
+_ENDING = re.compile(r"(?:(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)|(?<=\w{4})(?:is|ly|y))$")
 
 
 def plain(text: str) -> str:
@@ -38,4 +39,4 @@ def content_words(text: str) -> list[str]:
 
 @lru_cache(1 << 16)
 def stem(word: str) -> str:
-    return _ENDING.sub("", word)
+    return _ENDING.sub("", re.sub(r"(?<=\w\w)ie[sd]$", "y", word))
