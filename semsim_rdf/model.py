@@ -1,7 +1,6 @@
 """The Python interface."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +9,13 @@ from numpy.typing import NDArray
 from rdflib import Graph, URIRef
 
 from .convert import to_rdflib
-from .errors import OptionError, SourceError, not_one_of, warn
+from .errors import OptionError
 from .knowledge import Knowledge
+from .loading import load_knowledge
 from .namespaces import PROV, SEMSIM
-from .reading import ReadingOptions, read
-from .scoring import ConceptScorer, Hit, Scorer, Scorers
-from .settings import Settings, as_strings, settings_from
+from .scoring import ConceptScorer, Hit, Scorers
+from .settings import as_strings
 from .stored import with_declarations
-from .terms import as_text
 
 if TYPE_CHECKING:
     import pyoxigraph
@@ -26,6 +24,7 @@ if TYPE_CHECKING:
     from .analysis.cohesion import Cohesion
     from .analysis.evaluate import Agreement
     from .analysis.explain import Explanation
+    from .stores.annotating import Summary
     from .validation import Validation
 
 # A `str` (IRI, CURIE or label), an rdflib `URIRef`, a pyoxigraph `NamedNode` or an owlready2 entity.
@@ -41,15 +40,7 @@ def load(*sources: Any, **options: Any) -> "Model":
     an owlready2 ontology or world, or a mapping from resources to their concepts. The options are
     the fields of `ReadingOptions`. The model is a snapshot: later edits to a source do not reach it.
     """
-    if not sources:
-        raise SourceError("Give at least one source.")
-    checked = _reading_options(options)
-    knowledge = Knowledge(read(sources, checked), checked)
-    if not knowledge.has_taxonomy and not knowledge.nodes.individuals.any():
-        raise knowledge.empty_taxonomy()
-    if (unknown := knowledge.unknown_annotations()) is not None:
-        warn(unknown)
-    return Model(knowledge)
+    return Model(load_knowledge(sources, options))
 
 
 def attach(graph: Graph, model: "Model | None") -> None:
@@ -115,18 +106,18 @@ class Model:
 
     def score(self, x: Item, y: Item, **options: Any) -> float:
         """Any measure, on what it compares."""
-        scorer = self.scorer(**options)
+        scorer = self.scorers.chosen(options)
         return scorer.score(scorer.operand(x), scorer.operand(y))
 
     def scores(self, pairs: Iterable[Sequence[Item]], **options: Any) -> NDArray[np.float64]:
         """The score of each pair."""
-        return self.scorer(**options).scores(pairs)
+        return self.scorers.chosen(options).scores(pairs)
 
     def matrix(
         self, rows: Iterable[Item] | None = None, cols: Iterable[Item] | None = None, **options: Any
     ) -> NDArray[np.float64]:
         """Each row against each column. `cols` defaults to `rows`, and `rows` to all resources."""
-        scorer = self.scorer(**options)
+        scorer = self.scorers.chosen(options)
         left = scorer.everything().sets if rows is None else scorer.operands(rows)
         return scorer.matrix(left, left if cols is None or cols is rows else scorer.operands(cols))
 
@@ -134,19 +125,19 @@ class Model:
         self, x: Item, k: int = 10, *, among: Any = None, min_score: float = 0.0, **options: Any
     ) -> list[Hit]:
         """The k best, without x or zero scores; ties go by IRI. `among` is a class or a list to choose from."""
-        return self.searcher(x, **options).similar(x, k, among, min_score)
+        return self.scorers.for_search(options, x).similar(x, k, among, min_score)
 
     def neighbors(
         self, k: int = 10, *, among: Any = None, min_score: float = 0.0, scheduler: Any = None, **options: Any
     ) -> Iterator[tuple[URIRef, list[Hit]]]:
         """Each resource with its k best, as they are found. `scheduler` is a Dask address or `Client`."""
-        return self.searcher(**options).neighbors(k, among, min_score, scheduler)
+        return self.scorers.for_search(options).neighbors(k, among, min_score, scheduler)
 
     def explain(self, x: Item, y: Item, **options: Any) -> "Explanation":
         """Why: the matched pairs with their common ancestors and shares; or shared and distinct features."""
         from .analysis.explain import explain
 
-        return explain(self.scorer(**options), x, y)
+        return explain(self.scorers.chosen(options), x, y)
 
     def cohesion(
         self,
@@ -160,7 +151,7 @@ class Model:
         """Test a group against random ones from `population`: a class or a list, by default the annotated resources."""
         from .analysis.cohesion import cohesions
 
-        return next(cohesions(self.scorer(**options), [group], population, samples, seed))
+        return next(cohesions(self.scorers.chosen(options), [group], population, samples, seed))
 
     def evaluate(
         self, ratings: Iterable[Sequence[Any]], *, by: str = "spearman", **options: Any
@@ -176,7 +167,7 @@ class Model:
         """`matrix` as a picture, with like rows together. Needs the extra `plot`."""
         from .analysis.pictures import heat_map
 
-        scorer = self.scorer(**options)
+        scorer = self.scorers.chosen(options)
         left = scorer.everything() if rows is None else scorer.listed(rows)
         return heat_map(scorer, left, left if cols is None else scorer.listed(cols))
 
@@ -195,7 +186,7 @@ class Model:
             graph.add((node(subject), node(predicate), node(value)))
         return graph
 
-    def annotate(self, target: Any, **options: Any) -> Any:
+    def annotate(self, target: Any, **options: Any) -> "Summary":
         """Write fresh weights, and with `links=K` each resource's K nearest; return a `Summary` of that.
 
         The target is a path, a store's URL, an rdflib graph or dataset, or a pyoxigraph store. Beside the
@@ -204,7 +195,7 @@ class Model:
         """
         from .stores.annotating import annotate
 
-        return annotate(self, target, **options)
+        return annotate(self.scorers, target, **options)
 
     def oxigraph_functions(self) -> "dict[pyoxigraph.NamedNode, Callable[..., Any]]":
         """The SPARQL functions, for pyoxigraph's `custom_functions=`."""
@@ -212,56 +203,10 @@ class Model:
 
         return Functions(lambda: self.scorers).table
 
-    def scorer(self, **options: Any) -> Scorer:
-        """The measure with these options, for work on arrays rather than terms."""
-        try:
-            settings = _known_settings(tuple(options.items()))
-        except TypeError:  # An option is a list.
-            settings = settings_from(options)
-        return self.scorers[settings]
-
-    def searcher(self, x: Item = None, **options: Any) -> Scorer:
-        """The scorer for a search. With no measure, it ranks concepts where there are no resources to speak of."""
-        if options.get("measure") is None and not self.knowledge.has_collection:
-            scorer = self.scorer(**options)
-            if x is None:
-                on_concepts = not self.resources
-            else:
-                on_concepts = as_text(x) is not None and scorer.resolve(x) in self.knowledge.taxonomy.index
-            if on_concepts:
-                options["measure"] = options.pop("concept_measure", None) or "consim"
-        return self.scorer(**options)
-
     def _concept_scorer(self, options: dict[str, Any]) -> ConceptScorer:
-        scorer = self.scorer(**options | {"measure": options.get("measure") or "consim"})
+        scorer = self.scorers.chosen(options | {"measure": options.get("measure") or "consim"})
         if not isinstance(scorer, ConceptScorer):
             raise OptionError(
                 f"This takes a measure for two concepts, which {scorer.settings.measure} is not."
             )
         return scorer
-
-
-@lru_cache(256)
-def _known_settings(options: tuple[tuple[str, Any], ...]) -> Settings:
-    return settings_from(dict(options))
-
-
-def _reading_options(options: dict[str, Any]) -> ReadingOptions:
-    defaults = {field.name: field.default for field in fields(ReadingOptions)}
-    checked = {}
-    for name, value in options.items():
-        if name not in defaults:
-            raise not_one_of("option", name, defaults)
-        if value is None:
-            continue
-        if name == "prefixes":
-            value = {str(prefix): str(start) for prefix, start in dict(value).items()}
-        elif isinstance(defaults[name], tuple):
-            value = as_strings(value)
-        elif isinstance(defaults[name], bool):
-            if not isinstance(value, bool):
-                raise not_one_of(f"value of {name}", value, ("True", "False"))
-        elif (value := as_text(value)) is None:
-            raise OptionError(f"The option {name} takes one term or string, not {options[name]!r}.")
-        checked[name] = value
-    return ReadingOptions(**checked)

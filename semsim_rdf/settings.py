@@ -49,6 +49,10 @@ class Settings(NamedTuple):
         by_inner = self.inner is not None and not MEASURES[self.inner].on_paths
         return by_inner or self.measure in ("wnsim", "simgic", "feature-semsim")
 
+    def for_concepts(self) -> "Settings":
+        """The settings of the inner measure alone."""
+        return self._replace(measure=self.inner or "consim", concept_measure=None)
+
     def changes(self) -> dict[str, Any]:
         """The options, beside the measure, that are not at their defaults."""
         defaults = Settings(self.measure)

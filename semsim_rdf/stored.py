@@ -1,8 +1,9 @@
-"""The stored form of weights, format 1: writing it, and reading it back."""
+"""The stored form of weights and links, format 1: writing it, and reading weights back."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
+from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
@@ -93,6 +94,24 @@ def write_weights(
         yield iri, ic_property, decimal(ics[concept])
         if shares:
             yield iri, weight_property, literal(repr(shares[concept]), datatype=XSD + "double")
+
+
+def write_link(
+    folder: str, source: str, target: str, score: float, rank: int, method: str, comment: str = ""
+) -> Iterator[Row]:
+    """A link, under an IRI in `folder` that its content determines."""
+    said = {
+        "source": source,
+        "target": target,
+        "score": decimal(score),
+        "rank": integer(rank),
+        "method": literal(method),
+    }
+    link = folder + blake2b(" ".join(said.values()).encode(errors="replace"), digest_size=16).hexdigest()
+    yield link, TYPE, SEMSIM + "Similarity"
+    yield from ((link, SEMSIM + name, value) for name, value in said.items())
+    if comment:
+        yield link, RDFS + "comment", literal(comment)
 
 
 def has_weights(names: Names, weighting: str) -> bool:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from semsim_rdf import SemsimError
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
@@ -56,3 +58,16 @@ def run(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def classifier():
+    """The default classifier of definitions, whose encoder may have to be downloaded."""
+    pytest.importorskip("xgboost", reason="needs the extra `text`")
+    from semsim_rdf.definitions import Classifier, encoder
+
+    try:
+        encoder.open_encoder(encoder.DEFAULT_ENCODER)
+    except SemsimError:
+        pytest.skip(f"needs the model {encoder.DEFAULT_ENCODER}")
+    return Classifier.load()

@@ -34,13 +34,7 @@ PREFIXES = """@prefix : <http://example.org/> . @prefix skos: <http://www.w3.org
 """
 
 
-@pytest.fixture(scope="module", autouse=True)
-def classifier():
-    try:
-        _locate(DEFAULT_ENCODER)
-    except SemsimError:
-        pytest.skip(f"needs the model {DEFAULT_ENCODER}")
-    return Classifier.load()
+pytestmark = pytest.mark.usefixtures("classifier")
 
 
 @pytest.fixture(scope="module")

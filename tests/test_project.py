@@ -24,7 +24,7 @@ LAYERS = [
     "reading",
     "taxonomy weights stored",
     "extraction",
-    "knowledge",
+    "knowledge loading",
     "comparisons formulas scoring cluster",
     "analysis stores definitions sparql plugin validation report",
     "model __init__",
@@ -40,7 +40,7 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, request):
     if page.name == "definitions.md":
-        request.getfixturevalue("encoder")
+        request.getfixturevalue("classifier")
     shutil.copytree(PROJECT / "ontologies", tmp_path / "ontologies")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for command in (

@@ -24,7 +24,7 @@ def explain(
     from ..analysis.explain import Part
 
     model = sources.load()
-    announce(model, model.scorer(**scoring.options()))
+    announce(model, model.scorers.chosen(scoring.options()))
     explanation = model.explain(*pair, **scoring.options())
     if output.wants_picture:
         output.write_picture(explanation.plot())
@@ -63,7 +63,7 @@ def cohesion(
     if compare and (scoring.options() or output.wants_picture):
         raise OptionError("--compare chooses the measures itself, and draws no picture.")
     model = sources.load()
-    scorer = model.scorer(**scoring.options())
+    scorer = model.scorers.chosen(scoring.options())
     announce(model, None if compare else scorer)
     columns = {
         "group": ("name", "set", "cluster"),
@@ -80,7 +80,9 @@ def cohesion(
         dict(
             zip(
                 members,
-                cohesions(model.scorer(**it), members.values(), class_or_list(population), samples, seed),
+                cohesions(
+                    model.scorers.chosen(it), members.values(), class_or_list(population), samples, seed
+                ),
                 strict=True,
             )
         )
@@ -129,7 +131,7 @@ def evaluate(
         **PAIR_COLUMNS,
         "rating": ("score", "similarity", "mean", "human", "judgement", "judgment", "gold", "value"),
     }
-    rows = read_terms(model.scorer(), ratings, columns, ("a", "b"))
+    rows = read_terms(model.scorers.chosen({}), ratings, columns, ("a", "b"))
     with working("Scoring"):
         found = model.evaluate(
             [(row["a"], row["b"], row.number("rating")) for row in rows], by=by, **scoring.options()

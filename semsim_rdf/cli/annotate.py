@@ -64,10 +64,10 @@ def annotate(
         parse_url(targets[0])
     elif output and "://" in output:
         raise OptionError("-o takes a file. Give a store's URL with --store.")
-    model = afresh(sources.load())
-    announce(model, model.searcher(**scoring.options()) if links else None)
+    scorers = afresh(sources.load().scorers)
+    announce(scorers, scorers.for_search(scoring.options()) if links else None)
     summary = write(
-        model,
+        scorers,
         targets[0] if targets and output != "-" else sys.stdout.buffer,
         merge=merge and sources.sources,
         graph=target_graph,

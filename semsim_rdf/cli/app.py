@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..version import VERSION
-from . import analysis, annotate, info, query, scoring, serve, validate
+from . import analysis, annotate, definitions, info, query, scoring, serve, validate
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -27,6 +27,7 @@ for command in (
     serve.serve,
 ):
     app.command()(command)
+app.add_typer(definitions.app, name="definitions")
 
 
 def _print_version(asked: bool) -> None:

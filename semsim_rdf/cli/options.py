@@ -16,7 +16,7 @@ from .output import say, working
 
 if TYPE_CHECKING:
     from ..model import Model
-    from ..scoring import Scorer
+    from ..scoring import Scorer, Scorers
 
 Count = Annotated[int, Option("-k", min=1, help="How many to list.")]
 Among = Annotated[
@@ -166,7 +166,7 @@ def class_or_list(among: list[str] | None) -> str | list[str] | None:
     return among[0] if among and len(among) == 1 else among
 
 
-def announce(model: "Model", scorer: "Scorer | None" = None) -> None:
+def announce(model: "Model | Scorers", scorer: "Scorer | None" = None) -> None:
     """One line on what was read, and which weighting applies."""
     from ..report import summary
 

@@ -64,7 +64,7 @@ def similar(
     if (to is None) == (concept is None):
         raise OptionError("Give either --to, or --concept once for each concept.")
     model = sources.load()
-    scorer = model.searcher(concept or to, **scoring.options())
+    scorer = model.scorers.for_search(scoring.options(), concept or to)
     announce(model, scorer)
     hits = scorer.similar(concept or to, k, class_or_list(among), min_score)
     output.write(
@@ -85,7 +85,7 @@ def neighbors(
 ) -> None:
     """List the nearest neighbours of every resource."""
     model = sources.load()
-    scorer = model.searcher(**scoring.options())
+    scorer = model.scorers.for_search(scoring.options())
     announce(model, scorer)
     found = with_progress(
         scorer.neighbors(k, class_or_list(among), min_score, scheduler),
@@ -117,7 +117,7 @@ def score(
     if (pair is None) == (pairs is None):
         raise OptionError("Give either --pair A B, or --pairs FILE.")
     model = sources.load()
-    scorer = model.scorer(**scoring.options())
+    scorer = model.scorers.chosen(scoring.options())
     announce(model, scorer)
     if pairs is not None:
         iris = resolved(scorer, read_terms(scorer, pairs, PAIR_COLUMNS), ("a", "b"))
@@ -152,7 +152,11 @@ def matrix(
     from .matrices import write_matrix
 
     model = sources.load()
-    scorer = model.searcher(**scoring.options()) if rows is None else model.scorer(**scoring.options())
+    scorer = (
+        model.scorers.for_search(scoring.options())
+        if rows is None
+        else model.scorers.chosen(scoring.options())
+    )
     announce(model, scorer)
     left = scorer.candidates(class_or_list(among)) if rows is None else scorer.listed(_listed(scorer, rows))
     right = left if cols is None else scorer.listed(_listed(scorer, cols))

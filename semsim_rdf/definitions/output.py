@@ -2,20 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import blake2b
 from typing import IO
 
 import pyoxigraph
 
 from ..convert import to_oxigraph
-from ..namespaces import PREFIXES, RDFS, SEMSIM, SEMSIM_NODES, SKOS, TYPE
+from ..namespaces import PREFIXES, SEMSIM_NODES, SKOS
 from ..sssom import Mapping, write_sssom
-from ..stored import Row, decimal, integer, with_declarations
-from ..terms import literal
+from ..stored import Row, with_declarations, write_link
 from ..text import one_line
 from .vocabulary import Duplicate
 
 METHOD = "same-definition"
+# Not under link/, where `annotate` would take these for its own and replace them.
+_FOLDER = SEMSIM_NODES + "duplicate/"
 
 
 def as_rdf(duplicates: Sequence[Duplicate], extension: str) -> str:
@@ -46,16 +46,6 @@ def _rows(duplicates: Sequence[Duplicate]) -> Iterator[Row]:
     ranks: Counter[str] = Counter()
     for it in duplicates:
         ranks[it.a.iri] += 1
-        said = {
-            SEMSIM + "source": str(it.a.iri),
-            SEMSIM + "target": str(it.b.iri),
-            SEMSIM + "score": decimal(it.score),
-            SEMSIM + "rank": integer(ranks[it.a.iri]),
-            SEMSIM + "method": literal(METHOD),
-            RDFS + "comment": literal(_texts(it)),
-        }
-        digest = blake2b(" ".join(said.values()).encode(errors="replace"), digest_size=16).hexdigest()
-        # Not under link/, where `annotate` would take these for its own and replace them.
-        link = f"{SEMSIM_NODES}duplicate/{digest}"
-        yield link, TYPE, SEMSIM + "Similarity"
-        yield from ((link, predicate, value) for predicate, value in said.items())
+        yield from write_link(
+            _FOLDER, str(it.a.iri), str(it.b.iri), it.score, ranks[it.a.iri], METHOD, _texts(it)
+        )

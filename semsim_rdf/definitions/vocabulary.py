@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from rdflib import URIRef
 
 from ..errors import OptionError, SourceError, not_one_of
+from ..knowledge import Knowledge
+from ..loading import load_knowledge
 from ..reading import ReadingOptions
 from ..reading.iris import DEFAULT_BASE, is_valid
 from .classifier import Classifier, File, as_definition
@@ -45,8 +47,6 @@ class Vocabulary:
         progress: Progress = quietly,
         **options: Any,
     ) -> None:
-        from ..model import Model, load
-
         for name in options.keys() - set(valid := [it.name for it in fields(ReadingOptions)]):
             raise not_one_of("option", name, ["classifier", "encoder", *valid])
         if not isinstance(classifier, Classifier):
@@ -55,21 +55,21 @@ class Vocabulary:
             raise OptionError("A Classifier brings its own encoder. Leave out encoder=.")
         self.classifier, self._cache, self._progress = classifier, options.get("cache", True), progress
         glossaries = list(filter(is_glossary, sources))
-        models = [it for it in sources if isinstance(it, Model)]
-        others = [it for it in sources if not isinstance(it, Model) and not is_glossary(it)]
+        known = [it.knowledge for it in sources if _is_model(it)]
+        others = [it for it in sources if not _is_model(it) and not is_glossary(it)]
         if others or not sources:
-            models.append(load(*others, **options))
-        language = options.get("language") or (models[0].knowledge.options.language if models else "en")
+            known.append(load_knowledge(others, options))
+        language = options.get("language") or (known[0].options.language if known else "en")
         self._stated = Entries(language)
-        for it in models:
-            self._stated.add_knowledge(it.knowledge)
+        for it in known:
+            self._stated.add_knowledge(it)
         if not is_valid(base := options.get("base") or DEFAULT_BASE):
             raise OptionError(
                 f"The base of a glossary must be an IRI such as https://example.org/, not {base!r}."
             )
         for glossary in glossaries:
             self._stated.add_glossary(glossary, base)
-        self.prefixes = [prefix for it in models for prefix in it.knowledge.names.prefixes]
+        self.prefixes = [prefix for it in known for prefix in it.names.prefixes]
         self.entries = sorted(
             {entry for found in self._stated.by_iri.values() for entry in found}, key=_order
         )
@@ -132,6 +132,10 @@ class Vocabulary:
                 cosines[rows, nearest] = -np.inf
                 nearest = cosines.argmax(axis=1)
                 yield from zip(*np.sort([rows + start, nearest], axis=0).tolist(), strict=True)
+
+
+def _is_model(source: Any) -> bool:
+    return isinstance(getattr(source, "knowledge", None), Knowledge)
 
 
 def _order(entry: Entry) -> tuple[str, str, str]:

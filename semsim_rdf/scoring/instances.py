@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,7 +70,8 @@ class InstanceScorer(OnTaxonomy):
                 features.right.derive(self._matched_paths),
             )
             for path in sorted(left & right):
-                values = features.seen_as(*[_ValuesUnder(self, path)] * 2)
+                view: Any = _ValuesUnder(self, path)
+                values = features.seen_as(view, view)
                 common += values.combined(self.concept_scores, (MATCHING, UNDIVIDED, NOTHING))
         if self.settings.shared_only:
             first = features.seen_as(self._paths_of, self._distinct_paths_of).overlap(self._all_paths)

@@ -95,7 +95,7 @@ class Explorer:
         measure = given["measure"] if given.get("measure") in measures else DEFAULT_MEASURES[entry["kind"]]
         if not (count := given.get("k", "20")).isdecimal() or len(count) > 9:
             raise OptionError("k must be a whole number.")
-        scorer = self._model.scorer(**_options(given) | {"measure": measure})
+        scorer = self._model.scorers.chosen(_options(given) | {"measure": measure})
         hits = scorer.similar(iri, min(int(count), _MOST_HITS))
         links = {
             heading: sorted(map(catalog.entry, iris[:_MOST_LINKS]), key=lambda it: fold(it["label"]))

@@ -37,7 +37,7 @@ _MOST_KEPT_SCORES = 20_000_000
 
 def check_call(iri: str, count: int) -> None:
     """Raise for an unknown function of our namespace, or a wrong number of arguments."""
-    name = iri.removeprefix(SEMSIM)
+    name = iri[len(SEMSIM) :]
     if iri not in ARITIES:
         raise not_one_of(
             "function", f"semsim:{name}", (f"semsim:{it.removeprefix(SEMSIM)}" for it in ARITIES)
@@ -56,7 +56,7 @@ def settings_of(iri: str, options: Sequence[str]) -> Settings:
         return settings_from_strings(MEASURE_OF[iri], strings)
     # For `lcs`, a measure of concepts among the options says which ancestor is meant.
     settings = settings_from_strings("semsim", [re.sub(r"^\s*measure\s*=", "", it) for it in strings])
-    return settings._replace(measure=settings.inner or "consim", concept_measure=None)
+    return settings.for_concepts()
 
 
 class Session:
@@ -64,7 +64,7 @@ class Session:
 
     def __init__(self, find_scorers: Callable[[], Scorers]) -> None:
         self._find_scorers = find_scorers
-        self._calls: dict[tuple[str, ...], Call] = {}
+        self._calls: dict[tuple[str, tuple[str, ...]], Call] = {}
         self._warned = False
 
     @cached_property
@@ -73,9 +73,11 @@ class Session:
 
     def call(self, iri: str, options: tuple[str, ...]) -> Call:
         """The function, given its options; it takes its terms."""
-        if (iri, *options) not in self._calls:
-            self._calls[iri, *options] = self._new_call(iri, options)
-        return self._calls[iri, *options]
+        try:
+            return self._calls[iri, options]
+        except KeyError:
+            pass
+        return self._calls.setdefault((iri, options), self._new_call(iri, options))
 
     def unknown(self, cause: Callable[[], object]) -> None:
         if not self._warned:

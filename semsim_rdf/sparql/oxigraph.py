@@ -25,13 +25,14 @@ class Functions:
 
     def _call(self, iri: str, arity: int | None, *arguments: Any) -> Any:
         try:
-            terms = [it.value if type(it) is NamedNode else from_oxigraph(it) for it in arguments]
-            if arity is None:
-                value = self._session.call(iri, ())(*terms)
+            # This runs for every row, and most calls are on two IRIs.
+            if len(arguments) == 2 == arity and type(arguments[0]) is type(arguments[1]) is NamedNode:
+                value = self._session.call(iri, ())(arguments[0].value, arguments[1].value)
             else:
-                if len(terms) != arity:
-                    check_call(iri, len(terms))
-                value = self._session.call(iri, tuple(terms[arity:]))(*terms[:arity])
+                terms = [it.value if type(it) is NamedNode else from_oxigraph(it) for it in arguments]
+                check_call(iri, len(terms))
+                count = len(terms) if arity is None else arity
+                value = self._session.call(iri, tuple(terms[count:]))(*terms[:count])
         except Exception as error:
             if self.error is None and self._warns:
                 cause = error if isinstance(error, SemsimError) else repr(error)

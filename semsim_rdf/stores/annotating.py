@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import IO, Any, NamedTuple, Protocol
 
 import pyoxigraph
 import rdflib
@@ -13,15 +13,13 @@ from ..errors import OptionError
 from ..knowledge import Knowledge
 from ..reading.graphs import is_readable_graph
 from ..reading.iris import is_valid
+from ..scoring import Scorers
 from ..settings import as_strings, settings_from
 from ..text import counted
 from .content import DEFAULT_GRAPH_NAME, Content, method_of
 from .embedded import OxigraphTarget, RdflibTarget
 from .files import FileTarget, write_links, write_rdf
 from .remote import RemoteTarget
-
-if TYPE_CHECKING:
-    from ..model import Model
 
 
 class Target(Protocol):
@@ -56,16 +54,16 @@ class Summary(NamedTuple):
         return f"{'Wrote' if self.written else 'Would write'} {' and '.join(parts)}{size} to {place}."
 
 
-def afresh(model: "Model") -> "Model":
-    """The model with its stored weights set aside."""
-    knowledge = model.knowledge
+def afresh(scorers: Scorers) -> Scorers:
+    """The same, with stored weights set aside."""
+    knowledge = scorers.knowledge
     if not any(map(knowledge.uses_stored, ("af", "cf"))):
-        return model
-    return type(model)(Knowledge(knowledge.reading, replace(knowledge.options, stored_weights=False)))
+        return scorers
+    return Scorers(Knowledge(knowledge.reading, replace(knowledge.options, stored_weights=False)))
 
 
 def content_of(
-    model: "Model",
+    scorers: Scorers,
     links: int = 0,
     among: Any = None,
     min_score: float = 0.0,
@@ -73,23 +71,25 @@ def content_of(
     progress: Callable[[Iterable[Any], int], Iterable[Any]] = lambda steps, total: steps,
     **options: Any,
 ) -> Content:
-    model = afresh(model)
+    scorers = afresh(scorers)
     settings_from(options)
     if links:
-        scorer = model.searcher(**options)
+        scorer = scorers.for_search(options)
         neighbors = scorer.neighbors(links, among, min_score, scheduler)
-        return Content(model.knowledge, method_of(scorer), progress(neighbors, len(scorer.everything().iris)))
+        return Content(
+            scorers.knowledge, method_of(scorer), progress(neighbors, len(scorer.everything().iris))
+        )
     if among is not None or min_score or options.get("measure"):
         raise OptionError(
             "A measure, among and min_score choose links. Ask for some with links= (--links K)."
         )
-    if not model.knowledge.has_taxonomy:
-        raise model.knowledge.empty_taxonomy()
-    return Content(model.knowledge, None, ())
+    if not scorers.knowledge.has_taxonomy:
+        raise scorers.knowledge.empty_taxonomy()
+    return Content(scorers.knowledge, None, ())
 
 
 def annotate(
-    model: "Model",
+    scorers: Scorers,
     target: Any,
     *,
     merge: bool | Sequence[str] = False,
@@ -110,7 +110,7 @@ def annotate(
         raise OptionError("merge (--merge) is for files. A graph or store keeps your triples anyway.")
     destination: Target
     if is_file:
-        destination = FileTarget(target, graph, merge, model.knowledge)
+        destination = FileTarget(target, graph, merge, scorers.knowledge)
     elif is_url:
         destination = RemoteTarget(str(target), graph, graph_store, query_url)
     elif isinstance(target, rdflib.Graph):
@@ -122,7 +122,7 @@ def annotate(
             f"Cannot annotate a target of type {type(target).__name__}. A target is a path, a store's URL, "
             "an rdflib Graph or Dataset, or a pyoxigraph Store."
         )
-    content = content_of(model, **options)
+    content = content_of(scorers, **options)
     if dry_run:
         is_table = isinstance(destination, FileTarget) and destination.syntax is None
         with open(os.devnull, "wb") as nowhere:  # noqa: PTH123

@@ -1,17 +1,15 @@
 """The triples that `annotate` writes, and how to tell them from the user's."""
 
 from collections.abc import Iterable, Iterator
-from hashlib import blake2b
 from itertools import islice
 from typing import Any
 
 from ..convert import nquads
 from ..knowledge import Knowledge
-from ..measures import MEASURES, WEIGHTINGS
+from ..measures import WEIGHTINGS
 from ..namespaces import OWL, PROV, RDFS, SEMSIM, SEMSIM_NODES, TYPE
 from ..scoring import Hit, Scorer
-from ..stored import Row, decimal, integer, with_declarations
-from ..terms import literal
+from ..stored import Row, with_declarations, write_link
 from ..triples import Triples
 
 Neighbors = Iterable[tuple[str, list[Hit]]]
@@ -72,21 +70,8 @@ class Content:
                 self.weightings.append(row[0].removeprefix(_WEIGHTINGS))
             yield row
         yield from agent
-        method = literal(self.method or "")
         for source, rank, hit in self.links():
-            said = {
-                "source": source,
-                "target": str(hit.iri),
-                "score": decimal(hit.score),
-                "rank": integer(rank),
-                "method": method,
-            }
-            link = (
-                _LINKS + blake2b(" ".join(said.values()).encode(errors="replace"), digest_size=16).hexdigest()
-            )
-            yield link, TYPE, SEMSIM + "Similarity"
-            for name, value in said.items():
-                yield link, SEMSIM + name, value
+            yield from write_link(_LINKS, source, str(hit.iri), hit.score, rank, self.method or "")
 
 
 def method_of(scorer: Scorer) -> str:
@@ -96,13 +81,7 @@ def method_of(scorer: Scorer) -> str:
         "weighting": None,
         "norm": settings.measure == "semsim" and settings.norm,
     }
-    inner = settings.inner
-    uses_ic = (inner and not MEASURES[inner].on_paths) or settings.measure in (
-        "wnsim",
-        "simgic",
-        "feature-semsim",
-    )
-    if uses_ic and scorer.knowledge.has_taxonomy:
+    if settings.uses_ic and scorer.knowledge.has_taxonomy:
         options["weighting"] = scorer.weighting
     for name in ("properties", "exclude_properties"):
         options[name] = ",".join(sorted(set(scorer.knowledge.nodes.find_properties(options.get(name, ())))))
