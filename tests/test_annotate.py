@@ -200,6 +200,14 @@ def test_merging_takes_tables_and_leaves_out_imports_and_inferences(people, reas
     assert isomorphic(theirs(parsed(merged)), parsed(main) + parsed(people))
 
 
+def test_a_merge_replaces_an_earlier_one_but_not_another_annotated_file(people, ontologies):
+    run(people, "-o", "merged.ttl", "--merge")
+    people.write_text(people.read_text().replace(":r3 dct:subject :Student .", ""))
+    run(people, "-o", "merged.ttl", "--merge")
+    assert "would be lost" in run(ontologies / "drinks.ttl", "-o", "merged.ttl", "--merge", code=2).stderr
+    assert isomorphic(theirs(parsed(people.with_name("merged.ttl"))), parsed(people))
+
+
 def test_merging_a_graph_in_memory(people):
     graph = rdflib.Graph().parse(people)
     semsim_rdf.load(graph).annotate("merged.ttl", merge=True)

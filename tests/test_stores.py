@@ -55,16 +55,14 @@ def virtuoso(tmp_path_factory):
 def store(request, monkeypatch):
     """An empty store, with its credentials in the environment."""
     server = request.getfixturevalue(request.param)
-    for name in ("USER", "PASSWORD", "TOKEN", "HOST", "AUTH"):
-        monkeypatch.delenv(f"SEMSIM_RDF_{name}", raising=False)
-    if server.credentials:
-        monkeypatch.setenv("SEMSIM_RDF_USER", server.credentials[0])
-        monkeypatch.setenv("SEMSIM_RDF_PASSWORD", server.credentials[1])
+    log_in(server, monkeypatch)
     monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
     yield server
     if server.sql_port:
-        for graph in graphs(server):
-            server.sql(f"log_enable(2); SPARQL CLEAR GRAPH <{graph}>")
+        clearing = [f"SPARQL CLEAR GRAPH <{graph}>" for graph in graphs(server)]
+        # isql takes only so many statements at a time.
+        for start in range(0, len(clearing), 20):
+            server.sql("; ".join(["log_enable(2)", *clearing[start : start + 20]]))
     else:
         server.update("DROP ALL")
 
@@ -77,6 +75,14 @@ def recipes(store, ontologies):
     """The model of the recipes, which the store then holds."""
     store.load((ontologies / "recipes.ttl").read_bytes(), DATA)
     return semsim_rdf.load(ontologies / "recipes.ttl")
+
+
+def log_in(server, monkeypatch):
+    for name in ("USER", "PASSWORD", "TOKEN", "HOST", "AUTH"):
+        monkeypatch.delenv(f"SEMSIM_RDF_{name}", raising=False)
+    if server.credentials:
+        monkeypatch.setenv("SEMSIM_RDF_USER", server.credentials[0])
+        monkeypatch.setenv("SEMSIM_RDF_PASSWORD", server.credentials[1])
 
 
 def graphs(server):
@@ -107,7 +113,16 @@ def command(*arguments):
     return [sys.executable, "-m", "semsim_rdf", *map(str, arguments)]
 
 
-def test_hpo_gives_the_scores_of_its_files_before_and_after_annotate(store, data):
+@pytest.fixture(params=[oxigraph_server, virtuoso_server])
+def large_store(request, tmp_path):
+    """Stopping a store is quicker than emptying it."""
+    with request.param(tmp_path) as server:
+        yield server
+
+
+def test_hpo_gives_the_scores_of_its_files_before_and_after_annotate(large_store, data, monkeypatch):
+    store = large_store
+    log_in(store, monkeypatch)
     files = semsim_rdf.load(data / "hpo/hp.obo.gz", data / "hpo/omim.hpoa.gz")
     store.load(b"".join(nquads(files.knowledge.triples)), DATA)
     sample = files.resources[::80]
@@ -248,6 +263,18 @@ def test_the_default_graph_is_read_with_the_named_ones(tmp_path, options):
         server.load(f"{PREFIXES} :C rdfs:subClassOf :A .".encode(), DATA)
         server.load(f"{PREFIXES} :D rdfs:subClassOf :A .".encode(), "https://w3id.org/semsim-rdf/staging/x")
         assert [iri[-1] for iri in semsim_rdf.load(server.query_url).concepts] == ["A", "B", "C"]
+
+
+def test_a_store_with_a_graph_for_each_record(store):
+    names = [f"{DATA}/{n}" for n in range(120)] + ["https://w3id.org/semsim-rdf/staging/x"]
+    records = (f"GRAPH <{it}> {{ <{it}> <{rdflib.RDFS.subClassOf}> <{DATA}> }}" for it in names[:-1])
+    store.update(f"INSERT DATA {{ {' '.join(records)} }}")
+    store.load(f"{PREFIXES} :Staged a owl:Class .".encode(), names[-1])
+    if not store.sql_port:
+        record = f"<{DATA}/x> <{rdflib.RDFS.subClassOf}> <{DATA}>"
+        store.update(f"INSERT {{ GRAPH ?g {{ {record} }} }} WHERE {{ BIND(BNODE() AS ?g) }}")
+        names.insert(0, f"{DATA}/x")
+    assert set(map(str, semsim_rdf.load(store.query_url).concepts)) == {DATA, *names[:-1]}
 
 
 def test_a_users_own_weights_keep_their_digits(store):

@@ -26,7 +26,6 @@ from ..namespaces import (
     STAGING,
     TYPE,
 )
-from ..terms import is_blank
 from ..triples import DEFAULT_GRAPH, Triples, numbering
 from .graphs import GraphChoice, is_readable_graph
 from .iris import is_valid
@@ -149,21 +148,11 @@ class _Reader:
         return f"FILTER(!isLiteral(?o) || NOT EXISTS {{ {self._within('?s a ?kind', '?h')} {kinds} }})"
 
     def _with_blank_nodes(self) -> list[Row]:
-        """In one answer if the store allows, since a blank node's label need not hold beyond one."""
         axioms = self._within(f"?s a <{OWL}Axiom>", "?h")
         pattern = (
             f"{self._within('?s ?p ?o')} FILTER(isBlank(?s) || isBlank(?o)) FILTER NOT EXISTS {{ {axioms} }}"
         )
-        rows = self.pager.rows("gspo", pattern, at_once=True)
-        if self.pager.page_count > 1:
-            ends = " UNION ".join(f"{{ SELECT ({end} AS ?node) {{ {pattern} }} }}" for end in ("?s", "?o"))
-            expected = self.pager.count(f"{ends} FILTER(isBlank(?node))", "DISTINCT ?node")
-            if len({term for row in rows for term in row[1:] if is_blank(term)}) != expected:
-                raise SourceError(
-                    f"Cannot read all of {self.pager.name}: its blank nodes do not fit in one answer, and it "
-                    "names them anew in each. Raise its limit on results, or read a dump of it."
-                )
-        return rows
+        return self.pager.rows("gspo", pattern, with_blanks=True)
 
 
 def _one_of(graphs: Sequence[str]) -> str:

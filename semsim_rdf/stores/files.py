@@ -62,10 +62,10 @@ class FileTarget:
             if merge or is_source(self.path, knowledge):
                 raise OptionError(f"{self.name} would hold links alone: it cannot be a source, or be merged.")
             return
-        if self.path:
-            check_replaceable(self.path, knowledge, bool(merge))
         if merge:
             self.theirs = own_triples(knowledge, self.path, self.syntax, None if merge is True else merge)
+        if self.path:
+            check_replaceable(self.path, knowledge, self.theirs)
 
     def write(self, content: Content) -> None:
         if self.path is None:

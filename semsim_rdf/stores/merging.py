@@ -32,8 +32,8 @@ def is_source(path: Path | None, knowledge: Knowledge) -> bool:
     )
 
 
-def check_replaceable(path: Path, knowledge: Knowledge, merge: bool) -> None:
-    """Raise unless the file is new, is ours, or is a source whose triples the merge writes again."""
+def check_replaceable(path: Path, knowledge: Knowledge, theirs: Triples | None) -> None:
+    """Raise unless the file is new, ours, an earlier merge, or a source that `theirs` has all of."""
     if not path.is_file() or not path.stat().st_size:
         return
     document, source = Document.at(path), is_source(path, knowledge)
@@ -42,9 +42,14 @@ def check_replaceable(path: Path, knowledge: Knowledge, merge: bool) -> None:
     except SourceError as error:
         raise OptionError(f"Will not replace {path}, which may hold your data. {error}") from None
     ours = _our_rows(reading.triples)
-    if ours.all() or (merge and not source and ours.any()):
+    if ours.all():
         return
-    if not (merge and source):
+    if theirs is not None and not source and ours.any():
+        # An earlier merge differs from this one by what has been edited since, and no more.
+        earlier = _statements(reading.triples.where(~ours))
+        if 2 * (earlier & _statements(theirs)).total() >= earlier.total():
+            return
+    if theirs is None or not source:
         raise OptionError(
             f"{path} holds triples that annotate did not write, and they would be lost. Write to another "
             f"file, or keep them: {'' if source else 'give it as a source and '}use merge=True (--merge)."
@@ -82,7 +87,7 @@ def own_triples(
 
 
 def check_written(draft: Path, theirs: Triples, name: str) -> None:
-    """A syntax cannot say everything: RDF/XML, for one, has no way to write some properties."""
+    """Read the draft back, since not every syntax can say everything."""
     try:
         written = read_document(Document.at(draft), ReadingOptions(cache=False)).triples
         lost = _statements(theirs) - _statements(written.where(~_our_rows(written)))
