@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import OptionError, SemsimError, SemsimWarning, SourceError, TermError, WeightsError
+from .errors import OptionError, SemsimError, SemsimWarning, SourceError, StoreError, TermError, WeightsError
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ __all__ = [
     "SemsimError",
     "SemsimWarning",
     "SourceError",
+    "StoreError",
     "TermError",
     "WeightsError",
     "__version__",

@@ -12,7 +12,7 @@ from urllib.parse import quote, urlsplit
 import httpx
 import orjson
 
-from .errors import OptionError, SemsimError, not_one_of
+from .errors import OptionError, StoreError, not_one_of
 from .text import one_line
 from .version import VERSION
 
@@ -28,14 +28,6 @@ _tls = cache(httpx.create_ssl_context)
 
 # One row of a query's answer, as the JSON results format has it.
 Solution = dict[str, dict[str, Any]]
-
-
-class StoreError(SemsimError):
-    """A store refuses or fails. `status` is its HTTP status, if it gave one."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 class UnfinishedError(StoreError):

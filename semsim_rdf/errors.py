@@ -28,6 +28,14 @@ class WeightsError(SemsimError):
     """Stored weights do not fit the taxonomy."""
 
 
+class StoreError(SemsimError):
+    """A store refuses or fails. `status` is its HTTP status, if it gave one."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class SemsimWarning(UserWarning):
     """Something in the data that the user should know of."""
 
@@ -39,12 +47,12 @@ def warn(message: str) -> None:
     warnings.warn(message, SemsimWarning, stacklevel=1 + len(list(inside)))
 
 
-def not_one_of(what: str, given: object, valid: Iterable[str]) -> OptionError:
+def not_one_of(what: str, given: object, valid: Iterable[str], meant: str | None = None) -> OptionError:
     """The error for a misspelt name: the nearest valid one, then all of them."""
     from difflib import get_close_matches
 
     choices = list(valid)
-    nearest = get_close_matches(str(given), choices, n=1)
+    nearest = [meant] if meant in choices else get_close_matches(str(given), choices, n=1)
     guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return OptionError(f"Unknown {what} {given!r}.{guess} Valid: {', '.join(choices) or 'none'}.")
 
@@ -57,5 +65,5 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise SemsimError(
             f"This needs the package {error.name}, which comes with the extra '{extra}'. "
-            f'In the semsim-rdf folder, run: pip install ".[{extra}]"'
+            f'Add it to this installation with: pip install "semsim-rdf[{extra}]"'
         ) from error

@@ -46,7 +46,8 @@ class Knowledge:
     def empty_taxonomy(self) -> SourceError:
         return SourceError(
             "The taxonomy is empty: the sources have no concepts. Add the source that has the classes "
-            "(owl:Class, rdfs:subClassOf) or the SKOS concepts (skos:Concept, skos:broader)."
+            "(owl:Class, rdfs:subClassOf) or the SKOS concepts (skos:Concept, skos:broader). "
+            "In rdflib, query the graph or dataset that has them, or attach a model."
         )
 
     @cached_property
@@ -84,7 +85,7 @@ class Knowledge:
             return None
         return (
             f"Left out {counted(len(values), 'annotation')} with a concept that the taxonomy lacks, "
-            f"such as {min(self.triples.texts(values))}."
+            f"such as {min(self.triples.texts(values))}. validate lists them all."
         )
 
     def concept(self, name: str) -> int:
@@ -117,7 +118,7 @@ class Knowledge:
         kinds = {
             "is unsatisfiable": nodes.unsatisfiable,
             "is a concept, which this measure does not compare": structure.is_concept,
-            "is a resource; semsim and the other measures for sets compare those": nodes.individuals,
+            "is a resource. Take semsim or bma, whose concept_measure can be any for concepts": nodes.individuals,
             "lies outside the chosen root": nodes.possible_concepts & ~structure.under_root,
             "is a property": nodes.properties,
             "is a class that annotates nothing, and so is no part of the taxonomy": nodes.classes,
@@ -178,7 +179,10 @@ class Knowledge:
     def corpus(self) -> stored.Corpus:
         iris, sets = self.annotations.iris, self.annotations.sets
         used = len(self.taxonomy.hierarchy.plan_rows(sets)[0]) - 1
-        return stored.Corpus(len(iris), len(sets.items), used, self.taxonomy.fingerprint_of(iris, sets))
+        schema, _ = self.structure.in_order(np.flatnonzero(self.structure.schema))
+        return stored.Corpus(
+            len(iris), len(sets.items), used, self.taxonomy.fingerprint_of(iris, sets), schema
+        )
 
     def is_outdated(self, found: stored.StoredWeights) -> bool:
         """Whether there are annotations, and the weights were counted on others."""
@@ -195,22 +199,25 @@ class Knowledge:
 
     @cached_property
     def classes(self) -> Concepts:
-        """What instances hang in: the taxonomy, or all classes where theirs were left out of it as a schema."""
-        nodes, structure = self.nodes, self.structure
-        classes = nodes.classes & ~structure.dead & structure.under_root
-        types = nodes.types.targets[nodes.individuals[nodes.types.sources]]
-        if (classes & ~structure.is_concept)[types].any():
+        """What instances hang in: the taxonomy, unless their classes were all left out of it as a schema."""
+        nodes, structure, types = self.nodes, self.structure, self._typings.targets
+        if structure.schema[types].any() and not structure.is_concept[types].any():
+            classes = nodes.classes & (structure.is_concept | structure.schema)
             return structure.build(classes, nodes.all_edges.within(nodes.classes))
         return structure.concepts
+
+    @cached_property
+    def _typings(self) -> Edges:
+        return self.structure.successors(
+            self.nodes.types.where(self.nodes.individuals[self.nodes.types.sources])
+        )
 
     @cached_property
     def instance_hierarchy(self) -> tuple[Hierarchy, np.ndarray]:
         """`classes` with each individual one edge under each of its own, or the root; and each term's node, or -1."""
         (taxonomy, node_of), nodes = self.classes, self.nodes
         _, individuals = self.structure.in_order(np.flatnonzero(nodes.individuals))
-        types = nodes.types.where(
-            nodes.individuals[nodes.types.sources] & (node_of[nodes.types.targets] >= 0)
-        )
+        types = self._typings.where(node_of[self._typings.targets] >= 0)
         untyped = individuals[~self.triples.mask(types.sources)[individuals]]
         node_of = node_of.copy()
         node_of[individuals] = np.arange(len(taxonomy), len(taxonomy) + len(individuals))

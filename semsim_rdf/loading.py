@@ -1,6 +1,6 @@
 """From what the user gives to `load`, to knowledge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -32,6 +32,8 @@ def _reading_options(options: Mapping[str, Any]) -> ReadingOptions:
         if value is None:
             continue
         if name == "prefixes":
+            if isinstance(value, str) or not isinstance(value, Iterable):
+                raise OptionError(f"prefixes takes a mapping from prefixes to IRIs, not {value!r}.")
             value = {str(prefix): str(start) for prefix, start in dict(value).items()}
         elif isinstance(defaults[name], tuple):
             value = as_strings(value)

@@ -12,9 +12,9 @@ from .convert import to_rdflib
 from .errors import OptionError
 from .knowledge import Knowledge
 from .loading import load_knowledge
-from .namespaces import PROV, SEMSIM
+from .namespaces import PROV, ROOT, SEMSIM
 from .scoring import ConceptScorer, Hit, Scorers
-from .settings import as_strings
+from .scoring.scorer import text_of
 from .stored import with_declarations
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ def attach(graph: Graph, model: "Model | None") -> None:
     """Make the SPARQL functions use the model when this graph is queried. None makes them read the graph again."""
     from .sparql.graphs import attach_scorers
 
+    if not isinstance(graph, Graph) or not isinstance(model, Model | None):
+        raise OptionError("attach takes an rdflib graph or dataset, and then a model that load() gave.")
     attach_scorers(graph, None if model is None else model.scorers)
 
 
@@ -78,9 +80,11 @@ class Model:
 
     def label(self, term: Term) -> str:
         """The term's label, or else its local name."""
-        return self.knowledge.names.label(
-            self.knowledge.resolve(as_strings(term)[0], [self.knowledge.triples.named], "term")
-        )
+        return self.knowledge.names.label(self._iri(term))
+
+    def curie(self, term: Term) -> str:
+        """The term as a CURIE or OBO id, or else its IRI."""
+        return self.knowledge.names.short(self._iri(term))
 
     def weight(self, concept: Term, **options: Any) -> float:
         scorer = self._concept_scorer(options)
@@ -202,6 +206,10 @@ class Model:
         from .sparql.oxigraph import Functions
 
         return Functions(lambda: self.scorers).table
+
+    def _iri(self, term: Term) -> str:
+        text = text_of(term)
+        return text if text == ROOT else self.knowledge.resolve(text, [self.knowledge.triples.named], "term")
 
     def _concept_scorer(self, options: dict[str, Any]) -> ConceptScorer:
         scorer = self.scorers.chosen(options | {"measure": options.get("measure") or "consim"})

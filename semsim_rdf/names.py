@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
@@ -55,8 +55,11 @@ class Names:
     def __init__(self, triples: Triples, language: str = "en") -> None:
         self.triples = triples
         self.language = language
-        self.prefixes = list(dict.fromkeys([*triples.prefixes, *PREFIXES.items()]))
         self._chosen_labels: dict[str, str] = {}
+        self.use_prefixes(triples.prefixes)
+
+    def use_prefixes(self, prefixes: Iterable[tuple[str, str]]) -> None:
+        self.prefixes = list(dict.fromkeys([*prefixes, *PREFIXES.items()]))
 
     def label(self, iri: str) -> str:
         """The best label in our language, or else the local name."""
@@ -102,7 +105,7 @@ class Names:
         if found:
             shown = ", ".join(map(self.show, found[:10]))
             raise TermError(f"{text!r} is ambiguous: it names {len(found)} terms. Give one of: {shown}.")
-        near = ", ".join(map(self.show, self._near(text, among)))
+        near = ", ".join(map(self.show, self.near(text, among)))
         raise TermError(f"Unknown {kind} {text!r}." + (f" Near matches: {near}." if near else ""))
 
     def _identified(self, text: str) -> Iterator[str]:
@@ -112,7 +115,7 @@ class Names:
         readings = [text, *(start + rest for start in starts), obo_iri(text), obo_iri(text.upper())]
         return (iri for iri in readings if iri is not None and iri in self.triples.ids)
 
-    def _near(self, text: str, among: Mask) -> list[str]:
+    def near(self, text: str, among: Mask) -> list[str]:
         wanted = fold(local_name(text) if ":" in text else text)[:200]
         known = {
             name: term for name, entries in self._main_names.items() for _, term in entries if among[term]

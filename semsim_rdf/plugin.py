@@ -6,8 +6,6 @@ must cost nothing. So this module imports nothing heavy, and nothing of rdflib.
 
 from typing import Any
 
-from .namespaces import SEMSIM
-
 # On a part of the algebra: whether it calls our functions, or the function of ours that evaluates it.
 MARK = "_semsim_rdf"
 
@@ -26,7 +24,8 @@ def evaluate(context: Any, part: Any) -> Any:
 
 
 def is_our_call(node: Any) -> bool:
-    return node.name == "Function" and str(dict.get(node, "iri")).startswith(SEMSIM)
+    # A slip in the namespace counts too, so that it gets an error and not an unbound value.
+    return node.name == "Function" and "w3id.org/semsim-rdf" in str(dict.get(node, "iri"))
 
 
 def children(node: Any) -> list[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .extraction.edges import Edges
 from .knowledge import Knowledge
-from .namespaces import ROOT
+from .namespaces import ROOT, TYPE
 from .settings import Settings
 from .text import counted
 from .triples import Ids
@@ -31,7 +31,12 @@ def summary(knowledge: Knowledge, settings: Settings | None = None) -> str:
     if knowledge.has_taxonomy:
         weighting = (settings and settings.weighting) or knowledge.default_weighting
         parts.append(f"weighting {weighting}{' (stored)' if knowledge.uses_stored(weighting) else ''}")
-    return "; ".join(parts) + "."
+    by_types = settings and settings.row.compares == "sets" and structure.properties == [TYPE]
+    return (
+        "; ".join(parts)
+        + "."
+        + " The feature-* measures compare properties too, not only types." * bool(by_types)
+    )
 
 
 def facts(knowledge: Knowledge) -> dict[str, Any]:
@@ -88,8 +93,12 @@ def _notes(knowledge: Knowledge) -> list[str]:
     note("Left out {}", "deprecated concept", where(nodes.possible_concepts & nodes.deprecated))
     note("Left out {}", "unsatisfiable class", where(nodes.unsatisfiable), "unsatisfiable classes")
     note("Left out {} outside the root", "concept", where(live & ~structure.under_root))
-    schema = live & structure.under_root & ~structure.is_concept
-    note("Left out {} of the data's schema, which annotate nothing", "class", where(schema), "classes")
+    note(
+        "Left out {} of the data's schema, which annotate nothing",
+        "class",
+        where(structure.schema),
+        "classes",
+    )
 
     dead = where(structure.dead)
     replaced = triples.mask(structure.successors(Edges(dead, dead)).sources) & nodes.deprecated

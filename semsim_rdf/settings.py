@@ -17,6 +17,8 @@ _CHOICES = {
 }
 _FLAGS = ("literals", "shared_only")
 _LISTS = ("properties", "exclude_properties")
+# Where the nearest spelling would be another measure.
+_OTHER_NAMES = {"lin": "consim", "jc": "jiang-conrath", "wup": "wu-palmer", "lch": "leacock-chodorow"}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -115,13 +117,13 @@ def _name_and_value(string: str) -> tuple[str, str]:
     if string.replace("-", "_") in _FLAGS:
         return string.replace("-", "_"), "true"
     if string.lower() not in bare:
-        raise not_one_of("option", string, [*bare, *_FLAGS, "name=value"])
+        raise not_one_of("option", string, [*bare, *_FLAGS, "name=value"], _OTHER_NAMES.get(string.lower()))
     return bare[string.lower()], string
 
 
 def _choice(name: str, value: Any, valid: Iterable[str]) -> str:
     if str(value).lower() not in valid:
-        raise not_one_of(name, value, valid)
+        raise not_one_of(name, value, valid, _OTHER_NAMES.get(str(value).lower()))
     return str(value).lower()
 
 

@@ -18,9 +18,14 @@ from .version import VERSION
 from .weights import Weights, with_unused
 
 FORMAT_VERSION = 1
+COUNTED_PROPERTIES = tuple(SEMSIM + name for name in ("weightAF", "icAF", "weightCF", "icCF"))
+LEFT_OUT = SEMSIM + "leftOut"
 Row = tuple[str, str, str]
 
-_AGAIN = "Run annotate again, or set them aside with stored_weights=False (--no-stored-weights)."
+_AGAIN = (
+    "Run annotate again, with the reading options that you use now (such as --reason or --root), "
+    "or set them aside with stored_weights=False (--no-stored-weights)."
+)
 
 
 class Corpus(NamedTuple):
@@ -31,6 +36,8 @@ class Corpus(NamedTuple):
     # Those that an annotation has, and their ancestors.
     used_concepts: int
     fingerprint: str
+    # The classes that were left out of the taxonomy as their schema.
+    schema: list[str]
 
 
 class StoredWeights(NamedTuple):
@@ -52,13 +59,14 @@ def decimal(number: float) -> str:
 
 
 def provenance(node: str) -> Iterator[Row]:
-    """Say that this program made the node, and when."""
+    """Say that this program made the node, and when.
+
+    It names no class of PROV: Protégé would declare that on saving, and so add it to the taxonomy.
+    """
     agent = f"{SEMSIM_NODES}software/{VERSION}"
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    yield node, TYPE, PROV + "Entity"
     yield node, PROV + "generatedAtTime", literal(now, datatype=XSD + "dateTime")
     yield node, PROV + "wasAttributedTo", agent
-    yield agent, TYPE, PROV + "SoftwareAgent"
     yield agent, RDFS + "label", literal(f"semsim-rdf {VERSION}")
 
 
@@ -87,6 +95,7 @@ def write_weights(
         yield node, SEMSIM + "annotationCount", integer(corpus.annotations)
         yield node, SEMSIM + "usedConceptCount", integer(corpus.used_concepts)
         yield node, SEMSIM + "annotationFingerprint", literal(corpus.fingerprint)
+        yield from ((node, LEFT_OUT, iri) for iri in corpus.schema)
     yield from provenance(node)
     weight_property, ic_property = _properties(weighting)
     ics, shares = weights.ic.tolist(), None if weights.weight is None else weights.weight.tolist()

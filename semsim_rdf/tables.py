@@ -7,6 +7,7 @@ from typing import Any
 
 from .text import one_line
 
+_LONGEST_RULE = 48
 # Columns are as wide as this many first cells need, so that a long table can stream.
 _MEASURED_CELLS = 100_000
 
@@ -20,7 +21,7 @@ def table_lines(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterat
     by_column = list(zip(columns, *first, strict=True))
     widths = [max(cell_len(shown(cell)) for cell in cells) for cells in by_column]
     numeric = [any(isinstance(cell, Number) for cell in cells) for cells in by_column]
-    for row in chain([columns, ["-" * width for width in widths]], first, rows):
+    for row in chain([columns, ["-" * min(width, _LONGEST_RULE) for width in widths]], first, rows):
         texts = [
             (text, " " * (width - cell_len(text)))
             for text, width in zip(map(shown, row), widths, strict=True)

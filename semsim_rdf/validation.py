@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from .paths import shipped
 from .stored import Row, WeightsReader, has_weights
 from .terms import is_literal, literal
 
+# Looking for a near match is slow, so only this many unknown concepts get one.
+_MOST_GUESSES = 100
 _SEVERITIES = ("Violation", "Warning", "Info")
 
 
@@ -66,7 +69,10 @@ def validate(knowledge: Knowledge) -> Validation:
         report.add((result, SH.sourceConstraintComponent, URIRef(SEMSIM + shape)))
         report.add((result, SH.focusNode, URIRef(focus)))
         report.add((result, SH.resultMessage, Literal(message)))
-    findings = {_finding(knowledge, report, result, users) for result in report.objects(top, SH.result)}
+    guesses = repeat(True, _MOST_GUESSES)
+    findings = {
+        _finding(knowledge, report, result, users, guesses) for result in report.objects(top, SH.result)
+    }
     validation = Validation(sorted(findings, key=lambda it: (_SEVERITIES.index(it.severity), it)), report)
     report.set((top, SH.conforms, Literal(validation.passed)))
     report.bind("semsim", SEMSIM)
@@ -157,7 +163,9 @@ def _own_results(knowledge: Knowledge) -> Iterator[tuple[str, str, str, str]]:
             )
 
 
-def _finding(knowledge: Knowledge, report: Any, result: Any, users: dict[str, str]) -> Finding:
+def _finding(
+    knowledge: Knowledge, report: Any, result: Any, users: dict[str, str], guesses: Iterator[bool]
+) -> Finding:
     names = knowledge.names
     focus, value = (report.value(result, it) for it in (SH.focusNode, SH.value))
     term = from_rdflib(focus)
@@ -166,6 +174,9 @@ def _finding(knowledge: Knowledge, report: Any, result: Any, users: dict[str, st
         detail = names.show(str(value)) if isinstance(value, URIRef) else value.n3()
     elif value is not None and term in users:
         detail = f"used by {names.show(users[term])}"
+        if not knowledge.nodes.possible_concepts[knowledge.triples.ids[term]] and next(guesses, None):
+            near = names.near(str(focus), knowledge.structure.is_concept)
+            detail += f"; perhaps {names.show(near[0])}" if near else ""
     severity, message = (str(report.value(result, it)) for it in (SH.resultSeverity, SH.resultMessage))
     return Finding(
         severity.removeprefix(str(SH)),

@@ -98,7 +98,7 @@ def test_an_explanation_in_a_notebook_keeps_labels_as_text():
     assert "<b>" not in html
 
 
-@pytest.mark.parametrize("measure", ["semsim", "bma", "simui", "feature-semsim"])
+@pytest.mark.parametrize("measure", ["semsim", "bma", "jaccard", "feature-semsim"])
 def test_an_explanation_draws_all_its_concepts(recipes, measure):
     pytest.importorskip("matplotlib")
     figure = recipes.explain("carbonara", "lasagne", measure=measure).plot()

@@ -140,6 +140,22 @@ def test_feature_semsim_credits_related_values_of_one_property():
     ]
 
 
+def test_a_value_that_is_the_same_as_a_concept_is_that_concept():
+    text = ":B rdfs:subClassOf :A . :C rdfs:subClassOf :A . :A rdfs:subClassOf :T . :a :p :B . :b :p :C ."
+    text += ":c :p :T ."
+    plain, linked = (semsim_rdf.load(turtle(it)) for it in (text, text + ":B owl:sameAs <a:first> ."))
+    assert (
+        linked.score(EX.a, EX.b, measure="feature-semsim")
+        == plain.score(EX.a, EX.b, measure="feature-semsim")
+        > 0
+    )
+
+
+def test_an_instance_of_a_replaced_class_hangs_under_the_replacement():
+    text = DRINKS + ":c a :Old . :Old a owl:Class ; owl:deprecated true ; dct:isReplacedBy :Red ."
+    assert semsim_rdf.load(turtle(text)).score(EX.a, EX.c, measure="path") == 1 / 3
+
+
 def test_five_thousand_features_do_not_overflow():
     values = ", ".join(f":v{number}" for number in range(5000))
     model = semsim_rdf.load(turtle(f":a :p {values} . :b :p {values}, :extra ."))

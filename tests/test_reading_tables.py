@@ -196,3 +196,25 @@ def test_columns_are_found_by_name_or_position(files, text):
 def test_a_faulty_row_is_named_by_its_line(files, row, cause):
     with pytest.raises(SourceError, match=f"line 3: .*{cause}"):
         read_table(files(f"a,rating\n\n{row}\n")[1], {"a": [], "rating": []})[0].number("rating")
+
+
+NUMBERED = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+<urn:c:1994> skos:prefLabel "Quasars" ; skos:broader <urn:c:1> .
+<urn:c:2009> skos:prefLabel "Sunspots" ; skos:broader <urn:c:1> ."""
+
+
+@pytest.mark.parametrize("header", ["Subject Headings", "Schlagwort"])
+def test_a_year_is_not_taken_for_a_concept(tmp_path, header):
+    (tmp_path / "t.ttl").write_text(NUMBERED)
+    (tmp_path / "t.csv").write_text(
+        f"Accession No.,Title,Year,{header}\nA1,One,2009,Quasars.\nA2,Two,1994,\n"
+    )
+    model = semsim_rdf.load(tmp_path / "t.ttl", tmp_path / "t.csv")
+    assert (len(model.resources), model.semsim("A1", ["Quasars"])) == (1, 1)
+
+
+def test_two_unknown_columns_of_concepts_are_an_error(tmp_path):
+    (tmp_path / "t.ttl").write_text(NUMBERED)
+    (tmp_path / "t.csv").write_text("id,likes,hates\nA1,Quasars,Sunspots\n")
+    with pytest.raises(semsim_rdf.SourceError, match="'likes' and 'hates' both hold concepts"):
+        semsim_rdf.load(tmp_path / "t.ttl", tmp_path / "t.csv")

@@ -471,4 +471,4 @@ def test_without_the_extra(ontologies):
     done = subprocess.run(
         [sys.executable, "-c", script, "serve", ontologies / "people.ttl"], capture_output=True, text=True
     )
-    assert (done.returncode, '".[server]"' in done.stderr) == (2, True)
+    assert (done.returncode, '"semsim-rdf[server]"' in done.stderr) == (2, True)

@@ -131,6 +131,7 @@ def test_each_operation_of_an_update_sees_the_one_before(graph):
         "SELECT ?x { %s } ORDER BY DESC(2 * semsim:semsim(:r1, ?x))",
         "SELECT (SAMPLE(?x) AS ?y) ?s { %s } GROUP BY (semsim:semsim(:r1, ?x) AS ?s) ORDER BY DESC(?s)",
         "SELECT ?x { %s } GROUP BY ?x ORDER BY DESC(SUM(semsim:semsim(:r1, ?x)))",
+        "SELECT ?x { %s } GROUP BY ?x ORDER BY DESC(AVG(DISTINCT semsim:semsim(:r1, ?x)))",
     ],
 )
 def test_an_unknown_term_is_unbound_with_one_warning(graph, query):
@@ -149,6 +150,7 @@ def test_an_unknown_term_is_unbound_with_one_warning(graph, query):
         ('semsim:semsim(:r1, :r2, CONCAT("nrom", "=max"))', "Did you mean 'norm'"),
         ('semsim:semsim(:r1, :r2, "td", "af")', "given twice"),
         ("semsim:semsin(:r1, :r2)", "Did you mean 'semsim:semsim'"),
+        ("<http://w3id.org/semsim-rdf/semsim>(:r1, :r2)", "Our namespace is <https:"),
         ("COALESCE(semsim:consim(:Worker), 0)", "takes two terms"),
     ],
 )
@@ -215,6 +217,30 @@ def test_from_narrows_a_dataset_and_graph_does_not(dataset, builds):
     assert len(builds) == 2
     dataset.remove_graph(dataset.graph(EX.more))
     assert select(dataset, f"SELECT ?w {{ {weight} }}") == [(1 / 2,)]
+
+
+def test_a_prefix_that_is_bound_later(graph):
+    in_rdflib(graph, "semsim:weight(:Student)")
+    graph.bind("late", EX)
+    assert in_rdflib(graph, 'semsim:weight("late:Student")').value == 1 / 2
+
+
+def test_a_resource_that_is_too_large_stops_only_its_own_scores(graph):
+    for number in range(10_001):
+        graph.add((EX[f"c{number}"], RDFS.subClassOf, EX.Person)).add(
+            (EX.big, DCTERMS.subject, EX[f"c{number}"])
+        )
+    assert select(graph, "SELECT (semsim:semsim(:r1, ?r) AS ?s) { VALUES ?r { :r2 :r3 :r4 :r2 :r1 } }")[
+        -1
+    ] == (1,)
+    with pytest.raises(semsim_rdf.SemsimError, match="at most 10,000"):
+        in_rdflib(graph, "semsim:semsim(:r1, :big)")
+
+
+def test_the_default_graph_of_a_store_that_does_not_list_it():
+    dataset = Dataset(store="Oxigraph")
+    dataset.default_graph.parse(data=PREFIXES + TREE + PAPERS)
+    assert semsim_rdf.load(dataset).weight("Student") == 1 / 2
 
 
 def test_an_aggregate_of_graphs():

@@ -63,6 +63,8 @@ def weighted():
 def test_the_stored_form(weighted):
     assert weighted.value(EX.B, SEMSIM.weightAF).value == 2 / 3
     assert weighted.value(EX.B, SEMSIM.icCF).value == Decimal(repr(math.log(2)))
+    # Protégé declares any other type as a class when it saves, which would change the taxonomy.
+    assert set(weighted.objects(None, RDF.type)) == {SEMSIM.Weighting, OWL.AnnotationProperty}
     assert (SEMSIM.icIIC, RDF.type, OWL.AnnotationProperty) in weighted
     assert len(set(weighted.subjects(RDF.type, SEMSIM.Weighting))) == 4
 
@@ -105,6 +107,18 @@ def test_weights_that_do_not_fit(weighted, damage, message):
         model.consim("B", "C")
     assert model.ic("A", weighting="td") == 0
     assert not model.validate().passed
+
+
+@pytest.mark.parametrize("small", ["", ":n a :Paper .", ":n a :Paper ; dct:subject :B ."])
+@pytest.mark.filterwarnings("ignore:The stored AF weights were counted on other")
+def test_stored_weights_settle_which_classes_are_concepts(small):
+    ontology = (
+        TREE + ":Paper a owl:Class . <urn:o#B> rdfs:subClassOf <urn:o#A> . <urn:o#p> rdfs:range <urn:o#B> ."
+    )
+    large = semsim_rdf.load(turtle(ontology + PAPERS + ":x a :Paper ; dct:subject <urn:o#B> ."))
+    served = semsim_rdf.load(turtle(ontology + small) + large.weights_graph())
+    assert served.concepts == large.concepts
+    assert ics(served, None) == approx(ics(large, None))
 
 
 def test_a_newer_format_is_refused(weighted):

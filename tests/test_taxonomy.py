@@ -13,6 +13,7 @@ from semsim_rdf import OptionError, SemsimWarning, SourceError, TermError
 OWL_TREE = ":B rdfs:subClassOf :A . :C rdfs:subClassOf :A . :D rdfs:subClassOf :B . :E rdfs:subClassOf :B .\n"
 SKOS_TREE = OWL_TREE.replace("rdfs:subClassOf", "skos:broader")
 PAPERS = ":x dct:subject :D, :C . :y dct:subject :E . :z dct:subject :C .\n"
+LADDER = "".join(f"_:n{step} :p _:n{step + 1} ; :q _:n{step + 1} .\n" for step in range(60))
 
 
 def load(text, **options):
@@ -76,6 +77,10 @@ def test_equivalents_and_cycles_are_one_concept(same):
         ":onto a owl:Ontology ; dct:subject :D . :list a skos:Collection ; dct:subject :E ; skos:member :E .",
         ":C skos:related :D ; dct:subject :E . :scheme a skos:ConceptScheme ; dct:subject :A .",
         ":x :reviewedUnder :E . skos:Concept a owl:Class . owl:Thing a owl:Class .",
+        ":z owl:deprecated true ; dct:isReplacedBy :y .",
+        ":x :author :bob . :bob owl:deprecated true ; dct:isReplacedBy :rob .",
+        ":x a :Paper . :Paper a owl:Class . :Journal a owl:Class . :in rdfs:domain :Paper ; rdfs:range :Journal .",
+        ":x :history _:n0 ." + LADDER,
         "semsim:Root a owl:Class . :link a semsim:Similarity ; dct:subject :D .",
     ],
 )
@@ -84,6 +89,11 @@ def test_other_triples_change_no_score(tree, noise):
     assert (noisy.concepts, noisy.resources) == (plain.concepts, plain.resources)
     for weighting in ("af", "iic"):
         assert (noisy.matrix(weighting=weighting) == plain.matrix(weighting=weighting)).all()
+
+
+def test_an_unannotated_branch_stays_though_a_property_ranges_over_it():
+    text = OWL_TREE + PAPERS + "<urn:o#B> rdfs:subClassOf <urn:o#A> ."
+    assert load(text + ":p rdfs:range <urn:o#B> .").concepts == load(text).concepts
 
 
 def test_a_thesaurus_gains_no_annotations_from_a_schema():
@@ -103,6 +113,10 @@ def test_classes_beside_a_thesaurus_count_where_annotations_point_at_them():
         ":x :topic :D ; :other :C . :topic rdfs:subPropertyOf dct:subject",
         ":x :tag :D ; rdfs:seeAlso :C",
         ":x a :D",
+        ":x a [ owl:intersectionOf ( :D [ owl:onProperty :p ; owl:hasValue :v ] ) ]",
+        ":x a :D . :one skos:broader :other",
+        ":x a :D ; :author :bob . :bob owl:deprecated true ; dct:isReplacedBy :rob",
+        ":x :tag :D . :shape <http://www.w3.org/ns/shacl#targetClass> :C",
         ":x :line [ :ingredient :D ; :unit :gram ]",
         ":x dct:subject ( :D )",
         ":x dct:subject [ a rdf:Bag ; rdf:_1 :D ]",
@@ -225,7 +239,7 @@ def test_a_concept_ranks_resources_or_else_concepts():
     [
         ({"weighing": "af"}, "Did you mean 'weighting'"),
         ({"weighting": "tf"}, "Valid: af, cf, td, iic"),
-        ({"measure": "lin"}, "Valid: consim, resnik"),
+        ({"measure": "lin"}, "Did you mean 'consim'.*Valid: consim, resnik"),
         ({"norm": "avg"}, "Valid: max, min, ave, gav"),
         ({"alpha": 0.3}, "semsim has no option 'alpha'"),
         ({"measure": "li", "alpha": "much"}, "takes a number"),
@@ -234,6 +248,25 @@ def test_a_concept_ranks_resources_or_else_concepts():
 def test_wrong_options_list_the_right_ones(options, message):
     with pytest.raises(OptionError, match=message):
         load(OWL_TREE + PAPERS).score("x", "y", **options)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda model: model.similar("x", min_score=math.nan),
+        lambda model: model.similar("x", 0),
+        lambda model: model.similar("x", among=5),
+        lambda model: model.matrix("x"),
+        lambda model: model.scores(None),
+        lambda model: model.scores(["x", "y"]),
+        lambda model: model.label([]),
+        lambda model: semsim_rdf.attach(model, model),
+        lambda model: load(OWL_TREE, prefixes="x"),
+    ],
+)
+def test_arguments_of_the_wrong_kind(call):
+    with pytest.raises((OptionError, TermError)):
+        call(load(OWL_TREE + PAPERS))
 
 
 def test_an_empty_taxonomy():
@@ -246,9 +279,8 @@ def test_an_empty_taxonomy():
 
 
 def test_a_web_of_blank_nodes_is_refused_quickly():
-    ladder = "".join(f"_:n{step} :p _:n{step + 1} ; :q _:n{step + 1} .\n" for step in range(60))
     with pytest.raises(SourceError, match="through blank nodes"):
-        load(OWL_TREE + ":x :p _:n0 ." + ladder)
+        load(OWL_TREE + ":x :p _:n0 . _:n60 :p :D ." + LADDER)
 
 
 def test_pizza_is_not_weighed_by_its_five_countries(data):

@@ -61,6 +61,11 @@ def test_weights_that_no_longer_match_the_annotations():
     assert "AF weights no longer match the annotations" in validation.findings[0].message
 
 
+def test_a_misspelt_concept_gets_a_guess():
+    (finding,) = semsim_rdf.load(turtle(CLEAN + ':x dct:subject "Beee" .')).validate().findings
+    assert finding.detail == "used by :x; perhaps :B (Bee)"
+
+
 def test_the_verb(run, tmp_path):
     (tmp_path / "clean.ttl").write_text(PREFIXES + CLEAN)
     assert run("validate", "clean.ttl").stdout == "Passed: 0 violations, 0 warnings.\n"

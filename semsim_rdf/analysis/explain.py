@@ -18,6 +18,7 @@ from ..scoring.concepts import OnTaxonomy
 from ..sets import Sets
 from ..tables import shown, table_lines
 from ..terms import as_text, is_literal, split_literal
+from ..text import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -157,8 +158,8 @@ def explain(scorer: Scorer, x: Any, y: Any) -> Explanation:
         )
     )
     x_label, y_label = (
-        names.label(str(iri)) if iri else f"{side} set"
-        for iri, side in zip(iris, ("first", "second"), strict=True)
+        names.label(str(iri)) if iri else counted(len(operand), "concept")
+        for iri, operand in zip(iris, (one, other), strict=True)
     )
     return Explanation(scorer.settings.measure, iris[0], x_label, iris[1], y_label, score, parts, scorer)
 

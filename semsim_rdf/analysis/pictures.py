@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS_DRAWN = 3000
 _MOST_LABELLED = 120
-_MOST_PARTS_DRAWN = 120
+_MOST_PARTS_DRAWN = 20
 _MOST_GROUPS_DRAWN = 60
 _BLUE, _ORANGE, _PURPLE, _GREY = "#2c6fbb", "#e07b1a", "#7b3fa0", "#a0a4ab"
 # A label with dollar signs is not a formula.
@@ -154,7 +154,10 @@ def explanation_picture(explanation: "Explanation") -> Figure:
     for colour, label in ((_BLUE, explanation.x_label), (_ORANGE, explanation.y_label), (_PURPLE, "both")):
         axes.scatter([], [], color=colour, label=" " + _short(label))
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
-    axes.set(xlim=(-0.5, edge + 8), ylim=(len(lines), -1.5), title=shorten(explanation.title, 120))
+    title = shorten(explanation.title, 120)
+    if len(parts) < len(explanation.parts):
+        title += f"\nThe {len(parts)} largest of {len(explanation.parts)} parts"
+    axes.set(xlim=(-0.5, edge + 8), ylim=(len(lines), -1.5), title=title)
     axes.set_axis_off()
     return figure
 

@@ -69,7 +69,7 @@ def annotate(
     summary = write(
         scorers,
         targets[0] if targets and output != "-" else sys.stdout.buffer,
-        merge=merge and sources.sources,
+        merge=merge,
         graph=target_graph,
         dry_run=dry_run,
         graph_store=graph_store is not None,

@@ -4,11 +4,12 @@ import csv
 import json
 import math
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from threading import Timer
 from types import SimpleNamespace
 from typing import IO, Annotated, Any, TypeVar
 
@@ -21,6 +22,7 @@ from ..text import one_line, spreadsheet_safe
 
 Step = TypeVar("Step")
 FORMATS = ("table", "csv", "tsv", "json")
+_LONG_SECONDS = 10
 _PICTURES = ("png", "svg", "pdf")
 
 
@@ -30,9 +32,15 @@ def say(message: str) -> None:
 
 @contextmanager
 def working(description: str) -> Iterator[None]:
-    """A spinner, in a terminal."""
+    """A spinner in a terminal, or else a line if the work is long."""
     if not sys.stderr.isatty():
-        yield
+        notice = Timer(_LONG_SECONDS, say, [f"{description}..."])
+        notice.start()
+        try:
+            yield
+        finally:
+            notice.cancel()
+            notice.join()
         return
     from rich.console import Console
 
@@ -55,7 +63,7 @@ def with_progress(steps: Iterable[Step], total: int, description: str) -> Iterat
 
     last_said = monotonic()
     for done, step in enumerate(steps):
-        if monotonic() - last_said > 10:
+        if monotonic() - last_said > _LONG_SECONDS:
             say(f"{description}: {done:,} of {total:,}")
             last_said = monotonic()
         yield step
@@ -103,8 +111,14 @@ class Output:
         with self.open() as file:
             print(json.dumps(value, indent=2, ensure_ascii=False), file=file)
 
-    def write(self, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        """Cells are text, numbers or None."""
+    def write(
+        self, columns: Sequence[str], rows: Iterable[Sequence[Any]], short: Callable[[str], str] | None = None
+    ) -> None:
+        """Cells are text, numbers or None. A terminal is narrow, so there `short` abbreviates the IRIs."""
+        if short and self.format == "table" and self.output is None and sys.stdout.isatty():
+            rows = (
+                [short(str(it)) if isinstance(it, str) and "://" in it else it for it in row] for row in rows
+            )
         with self.open() as file:
             if self.format == "json":
                 file.write("[")

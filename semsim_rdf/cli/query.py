@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from ..errors import OptionError, SourceError
-from ..namespaces import XSD
+from ..namespaces import RDF, XSD
 from .options import Sources, announce, verb
 from .output import Output
 
@@ -29,6 +29,7 @@ def query(
     import pyoxigraph
 
     from ..sparql.engine import Engine
+    from ..stores.rdf_xml import rdf_xml
 
     if (text is None) == (file is None):
         raise OptionError("Give the query with either -e TEXT or -q FILE.")
@@ -39,10 +40,14 @@ def query(
     model = sources.load()
     announce(model)
     engine = Engine(model.scorers)
+    answer: bytes | None
     with engine.query(text, str(file or "The query")) as results:
         if isinstance(results, pyoxigraph.QueryTriples):
             syntax = pyoxigraph.RdfFormat.from_extension(output.suffix) or pyoxigraph.RdfFormat.TURTLE
-            answer = pyoxigraph.serialize(results, format=syntax, prefixes=engine.prefixes)
+            if syntax == pyoxigraph.RdfFormat.RDF_XML:
+                answer = "".join(rdf_xml(results, {"rdf": RDF})).encode()
+            else:
+                answer = pyoxigraph.serialize(results, format=syntax, prefixes=engine.prefixes)
         elif output.format == "json":
             answer = (results.serialize(format=pyoxigraph.QueryResultsFormat.JSON) or b"") + b"\n"
         elif isinstance(results, pyoxigraph.QueryBoolean):
@@ -51,7 +56,7 @@ def query(
             answer, columns = None, [variable.value for variable in results.variables]
             rows = [[_cell(term, output) for term in solution] for solution in results]
     if answer is None:
-        output.write(columns, rows)
+        output.write(columns, rows, model.knowledge.names.short)
     else:
         with output.open() as out:
             out.write(answer.decode())

@@ -70,6 +70,7 @@ def similar(
     output.write(
         ("rank", "score", "label", "iri"),
         ((rank, it.score, it.label, it.iri) for rank, it in enumerate(hits, 1)),
+        model.knowledge.names.short,
     )
 
 
@@ -100,6 +101,7 @@ def neighbors(
             for iri, hits in found
             for rank, it in enumerate(hits, 1)
         ),
+        model.knowledge.names.short,
     )
 
 
@@ -128,7 +130,7 @@ def score(
         (a, label(a), b, label(b), value)
         for (a, b), value in zip(iris, scorer.scores(iris).tolist(), strict=True)
     )
-    output.write(("a", "a_label", "b", "b_label", "score"), rows)
+    output.write(("a", "a_label", "b", "b_label", "score"), rows, model.knowledge.names.short)
 
 
 @verb

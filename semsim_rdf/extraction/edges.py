@@ -45,11 +45,17 @@ class Edges(NamedTuple):
             onward[source].append(target)
         entering = self.where(~passable[self.sources] & passable[self.targets])
         exits: dict[int, list[int]] = {}
-        for entry in set(entering.targets.tolist()) & onward.keys():
+        entries = set(entering.targets.tolist()) & onward.keys()
+        inner = self.within(passable).reversed()
+        leaving = self.sources[passable[self.sources] & ~passable[self.targets]]
+        # Those nearest to an exit come first, so that a chain is walked once.
+        order = reachable(Sets.from_pairs(*inner, len(passable)), leaving)[0].tolist() if entries else []
+        for entry in filter(entries.__contains__, order):
             queue, seen = [entry], {entry}
             for term in queue:
-                queue += set(onward.get(term, ())) - seen
-                seen.update(onward.get(term, ()))
+                following = exits[term] if term in exits else onward.get(term, ())
+                queue += set(following) - seen
+                seen.update(following)
             exits[entry] = [term for term in queue if not passable[term]]
         ends = [exits.get(entry, ()) for entry in entering.targets.tolist()]
         sources = np.repeat(entering.sources, np.fromiter(map(len, ends), int, len(ends)))

@@ -13,6 +13,8 @@ from ..sets import Sets, distinct
 from ..terms import split_literal
 from ..triples import Ids, Mask
 from .edges import Edges
+from .nodes import Nodes
+from .statements import Statements
 from .structure import Structure
 
 
@@ -34,20 +36,21 @@ class Features(NamedTuple):
 
 
 def find_features(structure: Structure, choice: FeatureChoice) -> Features:
-    nodes, data, statements = structure.nodes, structure.data, structure.statements
+    nodes, data = structure.nodes, structure.data
+    statements = Statements(nodes, ~data.blank if choice.literals else data.named)
     inherited = _inherited(structure)
     owners, paths, values = (
         np.concatenate(both)
         for both in zip((statements.owners, statements.paths, statements.values), inherited, strict=True)
     )
-    rows = _chosen_paths(structure, choice)[paths] & ~(data.blank | nodes.only(RDF + "nil"))[values]
+    rows = _chosen_paths(nodes, statements, choice)[paths] & ~(data.blank | nodes.only(RDF + "nil"))[values]
     rows &= ~nodes.reserved[values] | (paths != data.ids.get(TYPE, -1))
     if not choice.literals:
         rows &= ~data.literal[values]
     owners, paths, values = owners[rows], paths[rows], _first_equals(structure, values[rows])[values[rows]]
 
     used_paths = distinct(paths)
-    spelt = _spell_paths(structure, used_paths)
+    spelt = _spell_paths(structure, statements, used_paths)
     names = sorted(set(spelt))
     numbers = {name: number for number, name in enumerate(names)}
     path_numbers = np.array([numbers[name] for name in spelt], np.int64)[used_paths.searchsorted(paths)]
@@ -81,15 +84,15 @@ def _inherited(structure: Structure) -> tuple[Ids, Ids, Ids]:
     return instances[found.owners()], property_of[restrictions[found.items]], values[found.items]
 
 
-def _chosen_paths(structure: Structure, choice: FeatureChoice) -> Mask:
-    nodes, data = structure.nodes, structure.data
+def _chosen_paths(nodes: Nodes, statements: Statements, choice: FeatureChoice) -> Mask:
+    data = nodes.data
 
     def named(names: tuple[str, ...]) -> Mask:
-        return (
-            nodes.edges(OWL + "equivalentProperty")
-            .both_ways()
-            .spread(nodes.only(*nodes.find_properties(names)))
+        kinds = Edges.join(
+            nodes.edges(OWL + "equivalentProperty").both_ways(),
+            nodes.edges(RDFS + "subPropertyOf").reversed(),
         )
+        return kinds.spread(nodes.only(*nodes.find_properties(names)))
 
     wanted = named(choice.properties)
     built_in = [
@@ -100,17 +103,18 @@ def _chosen_paths(structure: Structure, choice: FeatureChoice) -> Mask:
     )
     barred = barred & ~wanted | named(choice.exclude_properties)
     # An anonymous class is no value, and what it restricts is no path.
-    paths = ~structure.statements.passing(barred)
-    paths[len(barred) :] &= ~structure.statements.passing(nodes.only(TYPE))[len(barred) :]
-    return paths & structure.statements.passing(wanted) if choice.properties else paths
+    paths = ~statements.passing(barred)
+    paths[len(barred) :] &= ~statements.passing(nodes.only(TYPE))[len(barred) :]
+    return paths & statements.passing(wanted) if choice.properties else paths
 
 
 def _first_of_groups(structure: Structure, edges: Edges) -> Ids:
-    """For each term, the first by IRI of those that the edges connect it with."""
+    """For each term, one of those that the edges connect it with: a concept if any, and the first by IRI."""
     count = len(structure.data.terms)
     first_of = np.arange(count, dtype=np.int32)
     neighbours, walk = Sets.from_pairs(*edges.both_ways(), count), new_walk(count)
-    for term in structure.in_order(distinct(np.concatenate(edges)))[1][:, None]:
+    _, terms = structure.in_order(distinct(np.concatenate(edges)))
+    for term in terms[np.argsort(~structure.is_concept[terms], kind="stable"), None]:
         if first_of[term[0]] == term[0]:
             first_of[reachable(neighbours, term, walk)[0]] = term[0]
     return first_of
@@ -138,16 +142,16 @@ def _value_of(term: str) -> Hashable:
         return text, language.lower()
     value = to_rdflib(term).toPython()  # type: ignore[attr-defined]
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
-        return Decimal(str(value)) if value == value else term
+        return term if Decimal(str(value)).is_nan() else Decimal(str(value))
     return (type(value), value) if isinstance(value, Hashable) else term
 
 
-def _spell_paths(structure: Structure, paths: Ids) -> list[tuple[str, ...]]:
+def _spell_paths(structure: Structure, statements: Statements, paths: Ids) -> list[tuple[str, ...]]:
     nodes, terms = structure.nodes, structure.data.terms
     first_of = _first_of_groups(
         structure, nodes.edges(OWL + "equivalentProperty").within(structure.data.named)
     )
-    longer = list(structure.statements.longer)
+    longer = list(statements.longer)
     spelt = []
     for path in paths.tolist():
         steps = []

@@ -15,6 +15,7 @@ from ..namespaces import (
     RDFS,
     SCHEMA,
     SCHEMA_HTTP,
+    SHACL,
     SKOS,
     SKOSXL,
     STANDARD,
@@ -61,7 +62,6 @@ class Nodes:
         # Our own output is never read as data.
         self.data = triples.without(ours)
         self.ordinary = triples.named & ~self.reserved & ~ours
-        self.types = self.edges(TYPE)
         self._hierarchy_properties = hierarchy_properties
 
     def edges(self, *predicates: str) -> Edges:
@@ -94,6 +94,23 @@ class Nodes:
             intersections,
             cells.where(in_intersection[cells.sources]),
         )
+
+    @cached_property
+    def types_within(self) -> Edges:
+        """From a node to the named members of an intersection that is its type."""
+        stated, onward = self.edges(TYPE), self.subclass_edges
+        entries = stated.where(self._anonymous[stated.targets] & ~self._anonymous[stated.sources])
+        if not len(entries.sources):
+            return entries
+        return (
+            Edges.join(entries, onward.where(self._anonymous[onward.sources]))
+            .through(self._anonymous)
+            .within(self.ordinary)
+        )
+
+    @cached_property
+    def types(self) -> Edges:
+        return Edges.join(self.edges(TYPE), self.types_within)
 
     @cached_property
     def _anonymous(self) -> Mask:
@@ -164,9 +181,9 @@ class Nodes:
     @cached_property
     def possible_concepts(self) -> Mask:
         """All that an annotation may point at."""
-        return (
-            self.classes | self.plain_concepts | self.deprecated & self.data.mask(self.replacements.sources)
-        )
+        concepts = self.classes | self.plain_concepts
+        # Some files keep nothing of a deprecated concept but its successor.
+        return self.replacements.where(self.deprecated[self.replacements.sources]).reversed().spread(concepts)
 
     @cached_property
     def properties(self) -> Mask:
@@ -188,7 +205,11 @@ class Nodes:
         """The named nodes that can be resources or instances."""
         labels = self.edges(SKOSXL + "literalForm").sources
         ontologies = self.edges(OWL + "imports", OWL + "versionIRI")
-        structure = self.of_type(*_STRUCTURE_TYPES) | self.data.mask(self.types.targets, labels, *ontologies)
+        used = self.data.texts(np.flatnonzero(self.data.used_as_predicate))
+        shapes = self.edges(*(iri for iri in used if iri.startswith(SHACL))).sources
+        structure = self.of_type(*_STRUCTURE_TYPES) | self.data.mask(
+            self.types.targets, labels, shapes, *ontologies
+        )
         present = self.data.mask(self.data.subjects, self.data.objects)
         return (
             present & self.ordinary & ~(self.possible_concepts | self.properties | self.schemes | structure)

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import SourceError
 from ..namespaces import RDF, TYPE
 from ..triples import Ids, Mask
+from .edges import Edges
 from .nodes import Nodes
 
 _MOST_PATHS_FROM_A_NODE = 100_000
@@ -21,13 +22,18 @@ class Statements:
     Steps through lists and containers are no part of a path.
     """
 
-    def __init__(self, nodes: Nodes) -> None:
+    def __init__(self, nodes: Nodes, sought: Mask) -> None:
+        """Blank nodes are followed only towards the values that are sought."""
         data = self._data = nodes.data
         # For each longer path: the path before its last step, and that step.
         self.longer: dict[tuple[int, int], int] = {}
         owned = nodes.individuals[data.subjects]
         direct, onward = owned & ~data.blank[data.objects], owned & data.blank[data.objects]
-        followed = np.array(list(self._follow(onward)), np.int32).reshape(-1, 3)
+        typed, types = nodes.types_within.where(nodes.individuals[nodes.types_within.sources])
+        typings = np.column_stack((typed, np.full_like(typed, data.ids.get(TYPE, -1)), types))
+        followed = np.concatenate(
+            (typings, np.array(list(self._follow(onward, sought)), np.int32).reshape(-1, 3))
+        )
         self.owners: Ids = np.concatenate((data.subjects[direct], followed[:, 0]))
         self.paths: Ids = np.concatenate((data.predicates[direct], followed[:, 1]))
         self.values: Ids = np.concatenate((data.objects[direct], followed[:, 2]))
@@ -43,12 +49,14 @@ class Statements:
         lasts = np.array([last for _, last in self.longer], np.int32)
         return np.concatenate((np.arange(len(self._data.terms), dtype=np.int32), lasts))
 
-    def _follow(self, entries: Mask) -> Iterator[tuple[int, int, int]]:
+    def _follow(self, entries: Mask, sought: Mask) -> Iterator[tuple[int, int, int]]:
         data = self._data
         if not entries.any():
             return
         # A blank node's type says what the node is, not what its owner is.
         inner = data.blank[data.subjects] & (data.predicates != data.ids.get(TYPE, -1))
+        useful = Edges(data.objects[inner], data.subjects[inner]).spread(sought)[data.objects]
+        inner, entries = inner & useful, entries & useful
         pointed_at: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
         columns = (
             column[inner | entries].tolist() for column in (data.subjects, data.predicates, data.objects)

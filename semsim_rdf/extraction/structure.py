@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import SourceError
-from ..namespaces import DC, DCT, FOAF, RDFS, SCHEMA, SCHEMA_HTTP, SKOS, TYPE
+from ..namespaces import DC, DCT, FOAF, SCHEMA, SCHEMA_HTTP, SKOS, TYPE
 from ..reading import ReadingOptions
 from ..sets import Sets, distinct
+from ..stored import COUNTED_PROPERTIES, LEFT_OUT
 from ..taxonomy import Taxonomy
-from ..terms import local_name
 from ..triples import Ids, Mask
 from .edges import Edges
 from .nodes import Nodes
+from .schema import content_classes
 from .statements import Statements
 
 _SUBJECT_PROPERTIES = (
@@ -44,7 +45,13 @@ class Annotations:
 class Structure:
     def __init__(self, nodes: Nodes, options: ReadingOptions) -> None:
         self.nodes, self.data, self._options = nodes, nodes.data, options
-        self.statements = Statements(nodes)
+        self.statements = Statements(nodes, nodes.possible_concepts)
+        # Stored weights serve other annotations than theirs, so they must settle what is schema as those did.
+        triples, uses_stored = nodes.names.triples, options.stored_weights
+        self._weighted = triples.mask(triples.pairs(*(COUNTED_PROPERTIES if uses_stored else ()))[0])
+        self._recorded_schema = (
+            triples.mask(triples.pairs(*([LEFT_OUT] if uses_stored else ()))[1]) & nodes.classes
+        )
         self.dead = nodes.deprecated | nodes.unsatisfiable
         self.under_root = self._under_root()
         # Where the annotation property is ambiguous: each candidate, with its number of statements.
@@ -118,9 +125,10 @@ class Structure:
         properties, rows = self._statements_of(list(_SUBJECT_PROPERTIES))
         if targets[statements.values[rows]].any():
             return properties, rows
+        targets &= ~self._recorded_schema
         # Beside a thesaurus, classes are the schema of the data unless nothing else is pointed at.
         preferred = (
-            targets & ~(nodes.classes & ~nodes.plain_concepts) if len(nodes.skos_edges[0]) else targets
+            targets & ~(nodes.classes & ~nodes.plain_concepts) if len(nodes.skos_edges.sources) else targets
         )
         plain = ~statements.passing(nodes.reserved)[statements.paths]
         steps = statements.last_steps()[statements.paths]
@@ -132,17 +140,17 @@ class Structure:
             if found:
                 self.candidates = dict(sorted(found.items(), key=lambda entry: (-entry[1], entry[0])))
                 return [], np.zeros_like(rows)
-        typings = (statements.paths == self.data.ids.get(TYPE, -1)) & preferred[statements.values]
+        typings = statements.paths == self.data.ids.get(TYPE, -1)
+        typed = nodes.class_edges.both_ways().spread(self.data.mask(statements.values[typings]))
+        # A stray SKOS edge does not turn an ontology with individuals into a thesaurus.
+        mainly_classes = np.count_nonzero(typed[nodes.class_edges.sources]) > len(nodes.skos_edges.sources)
+        typings &= (targets if mainly_classes else preferred)[statements.values]
         return ([TYPE], typings) if typings.any() else (properties, rows)
 
     def _statements_of(self, properties: list[str]) -> tuple[list[str], Mask]:
         all_kinds = self.nodes.only(*self.nodes.with_sub_properties(*properties))
         rows = self.statements.passing(all_kinds)[self.statements.paths]
         rows &= ~self.nodes.reserved[self.statements.values]
-        # Of what lies behind a blank node, only concepts are meant as annotations.
-        rows &= (self.statements.paths < len(all_kinds)) | self.nodes.possible_concepts[
-            self.statements.values
-        ]
         paths = np.zeros(len(all_kinds) + len(self.statements.longer), bool)
         paths[self.statements.paths[rows]] = True
         for (before, last), path in reversed(self.statements.longer.items()):
@@ -151,34 +159,20 @@ class Structure:
 
     def _content_classes(self) -> Mask:
         """The classes that are concepts, and not the schema of the data."""
-        nodes, classes = self.nodes, self.nodes.classes
+        nodes, statements = self.nodes, self.statements
         if self._options.root is not None:
-            return classes
-        groups = nodes.all_edges.within(classes).both_ways()
-        pointed_at = self.stated.targets
-        if self.candidates:
-            pointed_at = self.statements.values[
-                self.statements.passing(nodes.only(*self.candidates))[self.statements.paths]
-            ]
-        used = self.data.mask(pointed_at)
-        used[nodes.replacements.targets[used[nodes.replacements.sources]]] = True
-        if len(nodes.skos_edges.sources):
-            return groups.spread(used & classes & ~nodes.plain_concepts)
-        if TYPE in self.properties or not (used & nodes.possible_concepts).any():
-            return classes
-        typing = self.data.mask(nodes.types.targets) & classes
-        described = self.data.mask(nodes.edges(RDFS + "domain", RDFS + "range").targets) & classes
-        if not (typing | described).any():
-            return classes
-        content = groups.spread(used & classes)
-        # A merged schema has classes that type nothing here; its namespace gives them away.
-        schemas = self._namespaces(typing | described) - self._namespaces(content | nodes.plain_concepts)
-        others = np.flatnonzero(classes & ~content)
-        foreign = others[[_namespace(self.data.terms[term]) in schemas for term in others.tolist()]]
-        return classes & (content | ~groups.spread(typing | self.data.mask(foreign)))
+            return nodes.classes
+        candidates: Any = (
+            statements.passing(nodes.only(*self.candidates))[statements.paths] if self.candidates else []
+        )
+        used = self.data.mask(self.stated.targets, statements.values[candidates])
+        used = nodes.replacements.where(nodes.deprecated[nodes.replacements.sources]).spread(used)
+        return content_classes(nodes, used | self._weighted, TYPE in self.properties, self._recorded_schema)
 
-    def _namespaces(self, terms: Mask) -> set[str]:
-        return {_namespace(self.data.terms[term]) for term in np.flatnonzero(terms).tolist()}
+    @cached_property
+    def schema(self) -> Mask:
+        """The classes that are left out only because they annotate nothing."""
+        return self.nodes.classes & self.under_root & ~self.dead & ~self.is_concept
 
     def unknown_values(self) -> Ids:
         """What annotations point at that is no concept of any kind, once for each annotation."""
@@ -212,7 +206,3 @@ class Structure:
         return SourceError(
             "The sources have no annotations: no resource points at a concept. Add the source that has them."
         )
-
-
-def _namespace(iri: str) -> str:
-    return iri.rstrip("/#").removesuffix(local_name(iri))

@@ -75,12 +75,15 @@ def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterato
         return
     with ThreadPoolExecutor(THREADS) as pool:
         running: deque[Future[Result]] = deque()
-        for task in tasks:
-            running.append(pool.submit(work, task))
-            if len(running) > 2 * THREADS:
+        try:
+            for task in tasks:
+                running.append(pool.submit(work, task))
+                if len(running) > 2 * THREADS:
+                    yield running.popleft().result()
+            while running:
                 yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 class _CompilationNotice(event.Listener):
@@ -90,7 +93,7 @@ class _CompilationNotice(event.Listener):
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith(__package__):
             self.given = True
             logging.getLogger("semsim_rdf").warning(
-                "semsim-rdf is compiling its kernels; later runs reuse them."
+                "semsim-rdf is compiling the kernels for this work; later runs reuse them."
             )
 
     def on_end(self, ended: Any) -> None:

@@ -27,7 +27,8 @@ _THINGS = re.findall(
 )
 _CONCEPTS = re.findall(
     r"\w+",
-    "concept hpo go hpo_term go_term term topic annotation keyword tag descriptor phenotype class subject",
+    "concept hpo go hpo_term go_term term topic annotation keyword tag descriptor phenotype class subject "
+    "heading subject_heading subject_term index_term lcsh mesh",
 )
 _ID_WORDS = ("iri", "uri", "id", "")
 _HEADERS = {
@@ -42,6 +43,8 @@ _HEADERS = {
         "identifier",
         "url",
         "doi",
+        "isbn",
+        *(f"{name} {word}" for name in ("accession", "call") for word in ("number", "no")),
     ],
     "label": [
         "title",
@@ -134,6 +137,8 @@ def read_annotations(document: Document, cells: Cells) -> Reading:
     places, has_header = (_GAF_COLUMNS, not looks_like_id(first[4])) if is_gaf else _columns(sheet, cells)
     if has_header and not is_gaf and not sheet.find(_HEADERS):
         notes.append(f"Took line {sheet.first_line} for a header: {', '.join(first)}.")
+    if has_header and not is_gaf and sheet.find(_HEADERS).get("concept") != places["concept"]:
+        notes.append(f"Took the column {first[places['concept']]!r} for the concepts.")
     has_fixed_width = is_gaf or "qualifier" in places
     further = None if has_fixed_width else _further_concept_columns(sheet, places, has_header, cells)
     pairs, lines, negated = _read_rows(sheet, places, further, is_gaf)
@@ -202,16 +207,7 @@ def _columns(sheet: Sheet, cells: Cells) -> tuple[dict[str, int], bool]:
     places = sheet.find(_HEADERS)
     named = set(places)
     if "concept" not in places or not places.keys() & {"resource", "label"}:
-        # The column in which most cells are concepts; of equals, the one so headed, and not the first.
-        def fit(place: int) -> tuple[int, bool, bool]:
-            known = sum(map(cells.has_concept, _filled(rows or [first], place)))
-            return (
-                known * (place != places.get("resource") or len(first) == 2),
-                place == places.get("concept"),
-                place > 0,
-            )
-
-        best = max(range(len(first)), key=fit)
+        best = _concept_column(sheet, places, cells)
         places = {name: place for name, place in places.items() if place != best} | {"concept": best}
     if "resource" not in places:
         free = [
@@ -252,6 +248,32 @@ def _columns(sheet: Sheet, cells: Cells) -> tuple[dict[str, int], bool]:
         if len(labels) > len(dict(labels)) or all(same):
             del places["label"]
     return places, True
+
+
+def _concept_column(sheet: Sheet, places: dict[str, int], cells: Cells) -> int:
+    """That in which most cells are concepts; of equals, the one so headed, and not the first."""
+    first, *rows = sheet.sample
+
+    def fit(place: int) -> tuple[int, int, bool, bool]:
+        known = list(filter(cells.has_concept, _filled(rows or [first], place)))
+        if place == places.get("resource") and len(first) > 2:
+            known = []
+        # A year or a page count may be a concept's local name by chance.
+        return (
+            sum(not cell.isdecimal() for cell in known),
+            len(known),
+            place == places.get("concept"),
+            place > 0,
+        )
+
+    *_, (rival, other), (most, best) = sorted((fit(place), place) for place in range(len(first)))
+    headings = {heading(first[place]).rstrip("0123456789") for place in (best, other)}
+    has_header = bool(places) and "concept" not in places and len(first) > 2
+    if has_header and other > 0 and len(headings - {""}) == 2 and rival[0] * 2 > most[0]:
+        raise sheet.document.error(
+            f"the columns {first[other]!r} and {first[best]!r} both hold concepts. Head the one to read with 'concept'"
+        )
+    return best
 
 
 def _further_concept_columns(

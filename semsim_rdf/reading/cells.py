@@ -137,8 +137,8 @@ class Cells:
             # A comma may be part of a label that we do not know.
             if separator != "," or not all(map(is_literal, terms)):
                 return terms
-        # What Python or JSON leaves around the items of a list.
-        if (bare := text.strip("[]{}'\" ")) != text:
+        # What Python or JSON leaves around the items of a list, and a catalogue's final full stop.
+        if (bare := text.strip("[]{}'\" ").removesuffix(".")) != text:
             return self.concepts(bare, strict, len(_SEPARATORS))
         return (self._written_iri(text) or obo_iri(text) or literal(text),)
 

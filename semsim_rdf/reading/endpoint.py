@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import numpy as np
 
-from ..client import Client, StoreError, parse_url, shown
-from ..errors import SourceError, not_one_of
+from ..client import Client, parse_url, shown
+from ..errors import SourceError, StoreError, not_one_of
 from ..names import LABELS, OTHER_NAMES
 from ..namespaces import (
     DC,

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from rdflib.graph import ConjunctiveGraph, ReadOnlyGraphAggregate
+from rdflib.graph import ConjunctiveGraph, Dataset, ReadOnlyGraphAggregate
 
 from ..convert import from_quads, from_rdflib
 from ..errors import not_one_of
@@ -43,8 +43,9 @@ def is_readable_graph(name: str) -> bool:
 def read_graph(graph: Any, graphs: Sequence[str] = ()) -> Triples:
     """An rdflib graph; or of a dataset all readable graphs, or else those named."""
     if isinstance(graph, ConjunctiveGraph) and not isinstance(graph, ReadOnlyGraphAggregate):
-        default = {_RDFLIB_DEFAULT_GRAPH, from_rdflib(graph.default_context.identifier)}
-        members = {from_rdflib(member.identifier): member for member in graph.store.contexts()}
+        unnamed = graph.default_graph if isinstance(graph, Dataset) else graph.default_context
+        default = {_RDFLIB_DEFAULT_GRAPH, from_rdflib(unnamed.identifier)}
+        members = {from_rdflib(member.identifier): member for member in (*graph.store.contexts(), unnamed)}
         wanted = set(map(str, graphs))
         parts = [
             (None if name in default else name, member)

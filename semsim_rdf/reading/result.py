@@ -18,6 +18,8 @@ class Reading:
     sources: list[str] = field(default_factory=list)
     # One sentence for each kind of thing that a reader mended or left out.
     notes: list[str] = field(default_factory=list)
+    # Those of the sources that were read only because another imports them.
+    imports: list[str] = field(default_factory=list)
 
 
 class Builder:

@@ -49,6 +49,7 @@ def read(sources: Sequence[Any], options: ReadingOptions) -> Reading:
         triples,
         [name for part in parts for name in part.sources],
         [note for part in parts for note in part.notes] + notes,
+        [name for file in imported for name in file.reading.sources],
     )
     # What is worked out from these triples can be cached only if they all come from files.
     _add_derived(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..comparisons import SINGLE_CONCEPTS, Comparison, ConceptScores
-from ..errors import OptionError
+from ..errors import OptionError, TermError
 from ..formulas import Ground, formula_of
 from ..kernels.compiling import Array
 from ..namespaces import ROOT
@@ -56,7 +56,12 @@ class ConceptScorer(OnTaxonomy):
         return None if concept is None else self.singletons[concept]
 
     def of_concepts(self, concepts: Array) -> Array:
-        return concepts if len(concepts) == 1 else super().of_concepts(concepts)
+        if len(concepts) != 1:
+            name = self.settings.measure
+            raise TermError(
+                f"{name} compares two concepts. For lists, take bma or semsim with concept_measure={name}."
+            )
+        return concepts
 
     def nameable(self) -> Sequence[Mask]:
         concepts = self.knowledge.structure.is_concept

@@ -34,6 +34,7 @@ class InstanceScorer(OnTaxonomy):
         self.features: Features = knowledge.features(
             FeatureChoice(settings.properties, excluded, settings.literals)
         )
+        self.block_cells //= 10 if settings.measure == "feature-semsim" else 1
         self._all_features = Universe(np.ones(len(self.features.path_of)))
         self._all_paths = Universe(np.ones(len(self.features.paths)))
         # For each feature, the concept that its value is matched as, or -1 if it matches only itself.

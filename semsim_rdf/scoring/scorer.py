@@ -1,10 +1,12 @@
 """What all scorers do alike: find operands, and score them in pairs, as a matrix, or for the best few."""
 
+import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +22,6 @@ from ..terms import as_text
 from ..triples import Mask
 
 _ONE_PAIR = np.zeros((2, 1), np.int64)
-_BLOCK_CELLS = 1_000_000
 _BLOCK_PAIRS = 4096
 # Less work than this is done before a thread would have started.
 _WORTH_THREADS = 20_000
@@ -51,6 +52,8 @@ class Scorer(ABC):
     kind: str
     # Whether a symmetric matrix is worth computing by half.
     by_half = False
+    # A kernel cannot be interrupted, so it gets no more scores at a time than take a moment.
+    block_cells = 1_000_000
 
     def __init__(self, knowledge: Knowledge, settings: Settings) -> None:
         self.knowledge, self.settings = knowledge, settings
@@ -80,7 +83,9 @@ class Scorer(ABC):
     def refuse_empty(self, operand: Array, name: str) -> None:
         """Raise if nothing can be similar to the operand."""
         if not len(operand):
-            raise TermError(f"{name} has no annotation, so nothing is similar to it.")
+            raise TermError(
+                f"{name} has no annotation with a concept of the taxonomy, so nothing is similar to it."
+            )
 
     def resolve(self, term: Any) -> str:
         """The IRI that a term, CURIE or label stands for; of equivalent concepts, the one we list."""
@@ -106,21 +111,21 @@ class Scorer(ABC):
         return found
 
     def operands(self, items: Iterable[Any]) -> Sets:
-        if as_text(items) is not None:
-            raise OptionError(f"Expected a list of terms, not the one term {items!r}.")
-        return Sets.of([self.operand(item) for item in items])
+        return Sets.of([self.operand(item) for item in _several(items)])
 
     def candidates(self, among: Any = None, like: Array | None = None) -> Candidates:
         """Everything (of the kind of the operand `like`); or the members of a class; or those of a list."""
         if among is None:
             return self.everything()
         text = as_text(among)
-        iris = sorted({self.resolve(term) for term in (among if text is None else self._members(text))})
+        iris = sorted(
+            {self.resolve(term) for term in (_several(among) if text is None else self._members(text))}
+        )
         return Candidates(iris, self.operands(iris))
 
     def listed(self, terms: Iterable[Any]) -> Candidates:
         """The terms in the order given, which is then not fit for a search."""
-        iris = [self.resolve(term) for term in terms]
+        iris = [self.resolve(term) for term in _several(terms)]
         return Candidates(iris, self.operands(iris))
 
     @cached_property
@@ -151,7 +156,7 @@ class Scorer(ABC):
         sides: tuple[list[Array], list[Array]] = [], []
         places: tuple[dict[str, int], dict[str, int]] = {}, {}
         indexes = []
-        for pair in pairs:
+        for pair in _several(pairs):
             if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:
                 raise OptionError(f"Expected pairs of two terms each, not {pair!r}.")
             for item, side, known in zip(pair, sides, places, strict=True):
@@ -164,7 +169,7 @@ class Scorer(ABC):
     def blocks(self, rows: Sets, columns: Sets) -> Iterator[Array]:
         """The matrix, some rows at a time."""
         return in_threads(
-            lambda span: self.compute(Grid(rows.between(*span), columns)), _spans(rows, columns)
+            lambda span: self.compute(Grid(rows.between(*span), columns)), self._spans(rows, columns)
         )
 
     def matrix(self, rows: Sets, columns: Sets) -> Array:
@@ -180,7 +185,7 @@ class Scorer(ABC):
             if half:
                 matrix[last:, first:last] = block[:, last:].T
 
-        list(in_threads(fill, _spans(rows, columns)))
+        list(in_threads(fill, self._spans(rows, columns)))
         return matrix
 
     def best(
@@ -194,13 +199,13 @@ class Scorer(ABC):
         def search(span: tuple[int, int]) -> list[tuple[Array, Array]]:
             return self.best_in_block(queries.between(*span), own[slice(*span)], targets, k, floor)
 
-        return chain.from_iterable(in_threads(search, _spans(queries, targets)))
+        return chain.from_iterable(in_threads(search, self._spans(queries, targets)))
 
     def best_in_block(
         self, queries: Sets, own: Sequence[int], targets: Sets, k: int, floor: float
     ) -> list[tuple[Array, Array]]:
         found = []
-        size = max(1, _BLOCK_CELLS // max(1, len(targets)))
+        size = max(1, self.block_cells // max(1, len(targets)))
         for first in range(0, len(queries), size):
             block = self.compute(Grid(queries.between(first, first + size), targets, k + 1, floor))
             found += [_top(scores, own[first + row], k, floor) for row, scores in enumerate(block)]
@@ -216,7 +221,7 @@ class Scorer(ABC):
         self.refuse_empty(operand, self.knowledge.names.show(iri) if iri else "The empty list")
         candidates = self.candidates(among, operand)
         (found,) = self.best(
-            Sets.of((operand,)), [candidates.position(iri)], candidates.sets, checked_count(k), floor
+            Sets.of((operand,)), [candidates.position(iri)], candidates.sets, *_checked_limits(k, floor)
         )
         return self.hits(candidates, *found)
 
@@ -229,7 +234,7 @@ class Scorer(ABC):
         )
         # Scoring one pair now raises what would otherwise come in the middle of the stream.
         self.matrix(*[everything.sets.between(0, 1)] * 2)
-        search = everything.sets, own, candidates.sets, checked_count(k), floor
+        search = everything.sets, own, candidates.sets, *_checked_limits(k, floor)
         if scheduler is None:
             found = self.best(*search)
         else:
@@ -241,6 +246,12 @@ class Scorer(ABC):
             for iri, top in zip(everything.iris, found, strict=True)
         )
 
+    def _spans(self, rows: Sets, columns: Sets) -> list[tuple[int, int]]:
+        size = max(1, self.block_cells // max(1, len(columns)))
+        if len(rows) * len(columns) > _WORTH_THREADS:
+            size = min(size, -(-len(rows) // (8 * THREADS)))
+        return [(first, min(first + size, len(rows))) for first in range(0, len(rows), size)]
+
     @cached_property
     def weighting(self) -> str:
         return self.settings.weighting or self.knowledge.default_weighting
@@ -249,10 +260,18 @@ class Scorer(ABC):
         return self.knowledge.weights(self.weighting).ic
 
 
-def checked_count(k: Any) -> int:
-    if not isinstance(k, int | np.integer) or k < 1:
+def _checked_limits(k: Any, floor: Any) -> tuple[int, float]:
+    if not isinstance(k, Integral) or int(k) < 1:
         raise OptionError(f"k must be a whole number from 1 upwards, not {k!r}.")
-    return int(k)
+    if floor is not None and not (isinstance(floor, Real) and math.isfinite(floor)):
+        raise OptionError(f"min_score must be a number, not {floor!r}.")
+    return int(k), max(0.0, float(floor or 0))
+
+
+def _several(items: Any) -> Iterable[Any]:
+    if as_text(items) is not None or not isinstance(items, Iterable):
+        raise OptionError(f"Expected a list, not {items!r}.")
+    return items
 
 
 def text_of(term: Any) -> str:
@@ -260,13 +279,6 @@ def text_of(term: Any) -> str:
     if text is None:
         raise TermError(f"Expected an IRI, a CURIE or a label, not {term!r}.")
     return text
-
-
-def _spans(rows: Sets, columns: Sets) -> list[tuple[int, int]]:
-    size = max(1, _BLOCK_CELLS // max(1, len(columns)))
-    if len(rows) * len(columns) > _WORTH_THREADS:
-        size = min(size, -(-len(rows) // (8 * THREADS)))
-    return [(first, min(first + size, len(rows))) for first in range(0, len(rows), size)]
 
 
 def _top(scores: Array, own: int, k: int, floor: float) -> tuple[Array, Array]:

@@ -20,6 +20,7 @@ class SetScorer(OnTaxonomy):
 
     kind = "resource or concept"
     by_half = True
+    block_cells = 100_000
 
     def find(self, iri: str) -> Array | None:
         knowledge = self.knowledge

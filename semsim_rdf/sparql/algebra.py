@@ -5,6 +5,9 @@ the calls know their session and the parts around them have quicker evaluators. 
 """
 
 import inspect
+from collections.abc import Iterator
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 from rdflib.plugins.sparql import evaluate as rdflib_evaluate
@@ -62,7 +65,9 @@ def _bound(node: Any, session: Session, in_graph: bool = False) -> Any:
     elif node.name == "Group" and parts.get("expr"):
         parts["expr"] = [OnError(it, lambda: None) if isinstance(it, Expr) else it for it in parts["expr"]]
     elif node.name.startswith("Aggregate_") and isinstance(parts["vars"], Expr):
-        parts["vars"] = OnError(parts["vars"], _skip_row)
+        # These evaluate each row twice under DISTINCT, and only the second time can it be skipped.
+        twice = node.distinct and node.name in ("Aggregate_Sum", "Aggregate_Avg", "Aggregate_GroupConcat")
+        parts["vars"] = OnError(parts["vars"], partial(_skip_row, cycle((False, True) if twice else (True,))))
     copy = remade(node, parts, _EVALUATORS.get(node.name, False))
     if node.name == "Slice" and node.length is not None:
         sorting = copy.p
@@ -73,5 +78,6 @@ def _bound(node: Any, session: Session, in_graph: bool = False) -> Any:
     return copy
 
 
-def _skip_row() -> None:
-    raise NotBoundError
+def _skip_row(turns: Iterator[bool]) -> None:
+    if next(turns):
+        raise NotBoundError

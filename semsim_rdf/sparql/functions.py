@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
 
-from ..errors import OptionError, SourceError, TermError, not_one_of, warn
+from ..errors import OptionError, SemsimError, SourceError, TermError, not_one_of, warn
 from ..kernels.compiling import Array
 from ..measures import MEASURES
 from ..namespaces import SEMSIM
@@ -39,8 +39,13 @@ def check_call(iri: str, count: int) -> None:
     """Raise for an unknown function of our namespace, or a wrong number of arguments."""
     name = iri[len(SEMSIM) :]
     if iri not in ARITIES:
+        if not iri.startswith(SEMSIM):
+            raise OptionError(f"Unknown function <{iri}>. Our namespace is <{SEMSIM}>.")
         raise not_one_of(
-            "function", f"semsim:{name}", (f"semsim:{it.removeprefix(SEMSIM)}" for it in ARITIES)
+            "function",
+            f"semsim:{name}",
+            (f"semsim:{it.removeprefix(SEMSIM)}" for it in ARITIES),
+            "semsim:consim" if name == "lin" else None,
         )
     arity = ARITIES[iri] or 0
     if count < arity or (name == "sameDefinition" and count > arity):
@@ -167,8 +172,12 @@ class Measuring:
             self._places = self.scorer.places
             one = Sets.of((operand,))
             backwards = side == 1 and not self.scorer.settings.row.symmetric
-            scores = self.scorer.matrix(everything, one) if backwards else self.scorer.matrix(one, everything)
-            rows[term] = scores.ravel().data
+            try:
+                rows[term] = (
+                    self.scorer.matrix(*((everything, one) if backwards else (one, everything))).ravel().data
+                )
+            except SemsimError:  # It is about a resource that this query may never come to.
+                self._everything = None
 
     @cached_property
     def _everything(self) -> Sets | None:

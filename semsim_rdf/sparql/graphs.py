@@ -70,7 +70,10 @@ def scorers_for(queried: Graph, narrowed: list[Graph] | None = None) -> Scorers:
         if state and _name(queried) in state.attached:
             return state.attached[_name(queried)]
         if narrowed is None and _is_watchable(queried):
-            return while_unchanged(queried, "model", lambda: _scorers_of(read_graph(queried)))
+            scorers = while_unchanged(queried, "model", lambda: _scorers_of(read_graph(queried)))
+            # Binding a prefix changes no triple.
+            scorers.knowledge.names.use_prefixes((name, str(start)) for name, start in queried.namespaces())
+            return scorers
         triples = Triples.merge([read_graph(graph) for graph in narrowed or [queried]])
         for scorers in _recent:
             if _same(triples, scorers.knowledge.triples):

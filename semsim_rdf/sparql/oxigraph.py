@@ -19,6 +19,7 @@ class Functions:
         self.error: Exception | None = None
         self._session = Session(find_scorers)
         self._warns = warns
+        self._told: set[str] = set()
         self.table: dict[NamedNode, Callable[..., Any]] = {
             NamedNode(iri): partial(self._call, iri, arity) for iri, arity in ARITIES.items()
         }
@@ -34,8 +35,9 @@ class Functions:
                 count = len(terms) if arity is None else arity
                 value = self._session.call(iri, tuple(terms[count:]))(*terms[:count])
         except Exception as error:
-            if self.error is None and self._warns:
-                cause = error if isinstance(error, SemsimError) else repr(error)
+            cause = str(error) if isinstance(error, SemsimError) else repr(error)
+            if self._warns and cause not in self._told:
+                self._told.add(cause)
                 warn(f"{cause} The value is unbound, since pyoxigraph does not let a function stop a query.")
             self.error = self.error or error
             return None

@@ -17,6 +17,7 @@ from rdflib.plugins.sparql.sparql import FrozenDict, QueryContext
 from ..convert import from_rdflib
 from ..namespaces import SEMSIM
 from ..plugin import MARK, children
+from ..reading.tables import parse_number
 from .expressions import Call, OnError
 from .functions import MEASURE_OF, Measuring
 from .ranking import Search, holders_of, ranked_rows
@@ -171,14 +172,13 @@ def _thresholds(context: QueryContext, way: list[_Step]) -> Iterator[tuple[Searc
                 if condition.op in _MIRRORED
                 else (condition.expr, condition.other)
             )
-            floor = bound.value if isinstance(bound, Literal) else None
-            if not isinstance(floor, int | float | Decimal) or not (
-                floor > 0 or (floor == 0 and "=" not in condition.op)
-            ):
+            numeric = isinstance(bound, Literal) and isinstance(bound.value, int | float | Decimal)
+            floor = parse_number(str(bound)) if numeric else None
+            if floor is None or floor < 0 or (floor == 0 and "=" in condition.op):
                 continue
             if search := _search(context, score, way):
                 # The filter itself decides on the edge, where a decimal meets a double.
-                yield search, float(floor) * (1 - 1e-9)
+                yield search, floor * (1 - 1e-9)
 
 
 def _mentions(node: Any, variable: Variable) -> bool:

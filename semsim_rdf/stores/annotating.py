@@ -1,7 +1,7 @@
 """`annotate`: work out the content, and hand it to the right kind of target."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import IO, Any, NamedTuple, Protocol
 
@@ -92,7 +92,7 @@ def annotate(
     scorers: Scorers,
     target: Any,
     *,
-    merge: bool | Sequence[str] = False,
+    merge: bool = False,
     graph: Any = None,
     dry_run: bool = False,
     graph_store: bool = False,
@@ -100,14 +100,18 @@ def annotate(
     preview: IO[bytes] | None = None,
     **options: Any,
 ) -> Summary:
-    """`merge` may list the files that were given. A dry run asks no server, and writes our part to `preview`."""
+    """A dry run asks no server, and writes our part to `preview`."""
     graph = None if graph is None else _graph_name(graph)
     is_url = isinstance(target, str) and "://" in target
     is_file = not is_url and (isinstance(target, str | os.PathLike) or hasattr(target, "write"))
     if not is_url and (graph_store or query_url):
         raise OptionError("graph_store and query_url (--graph-store, --query-url) are for a store's URL.")
     if merge and not is_file:
-        raise OptionError("merge (--merge) is for files. A graph or store keeps your triples anyway.")
+        raise OptionError(
+            "merge (--merge) is for files: a store gets our triples alone. "
+            "To load your sources into one as well, "
+            "merge into a file and upload that."
+        )
     destination: Target
     if is_file:
         destination = FileTarget(target, graph, merge, scorers.knowledge)

@@ -7,9 +7,8 @@ import pyoxigraph
 import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 
-from ..client import StoreError
 from ..convert import from_rdflib, to_rdflib
-from ..errors import OptionError
+from ..errors import OptionError, StoreError
 from ..namespaces import SEMSIM
 from .content import DEFAULT_GRAPH_NAME, Content, is_ours
 from .staging import occupied, refuse_if_occupied, replace_graph

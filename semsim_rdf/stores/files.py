@@ -4,7 +4,7 @@ import gzip
 import io
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -43,9 +43,7 @@ _PREFIX_NAME = re.compile(r"(?!(?i:xml))([A-Za-z][A-Za-z0-9_-]*)?")
 class FileTarget:
     """A path, or a binary stream, which gets Turtle."""
 
-    def __init__(
-        self, target: Any, graph: str | None, merge: bool | Sequence[str], knowledge: Knowledge
-    ) -> None:
+    def __init__(self, target: Any, graph: str | None, merge: bool, knowledge: Knowledge) -> None:
         self.stream = target if hasattr(target, "write") else None
         self.name = "the output" if self.stream else os.fspath(target)
         self.path = None if self.stream else Path(os.path.expanduser(target))  # noqa: PTH111 (Path's raises)
@@ -63,7 +61,7 @@ class FileTarget:
                 raise OptionError(f"{self.name} would hold links alone: it cannot be a source, or be merged.")
             return
         if merge:
-            self.theirs = own_triples(knowledge, self.path, self.syntax, None if merge is True else merge)
+            self.theirs = own_triples(knowledge, self.path, self.syntax)
         if self.path:
             check_replaceable(self.path, knowledge, self.theirs)
 

@@ -11,11 +11,10 @@ from pyoxigraph import RdfFormat
 
 from ..errors import OptionError, SemsimError, SourceError, warn
 from ..knowledge import Knowledge
-from ..namespaces import OURS, OWL
+from ..namespaces import OURS
 from ..reading import ReadingOptions, read
 from ..reading.documents import Document
 from ..reading.files import TABLE, read_document, syntax_of
-from ..reading.imports import as_file, follow_imports
 from ..reading.iris import DEFAULT_BASE
 from ..reading.result import only_rows, renamed
 from ..reading.xml_text import Xml
@@ -65,13 +64,11 @@ def check_replaceable(path: Path, knowledge: Knowledge, theirs: Triples | None) 
     raise OptionError(f"Will not rewrite {path}: {cause}. Write to another file.")
 
 
-def own_triples(
-    knowledge: Knowledge, target: Path | None, syntax: RdfFormat, given: Sequence[str] | None
-) -> Triples:
+def own_triples(knowledge: Knowledge, target: Path | None, syntax: RdfFormat) -> Triples:
     """The sources' triples in all their graphs, without imports, inferences and our earlier output."""
-    sources = knowledge.reading.sources if given is None else given
+    sources = [name for name in knowledge.reading.sources if name not in knowledge.reading.imports]
     if all(os.path.isfile(os.path.expanduser(name)) for name in sources):  # noqa: PTH111, PTH113 (Path's raise)
-        triples = _read_again(given or _not_imported(knowledge), target, knowledge)
+        triples = _read_again(sources, target, knowledge)
     else:
         triples = _as_loaded(knowledge, target)
     triples = only_rows(triples, ~_our_rows(triples))
@@ -138,20 +135,6 @@ def _source_files(knowledge: Knowledge) -> list[str]:
     return list(filter(os.path.isfile, paths))
 
 
-def _not_imported(knowledge: Knowledge) -> list[str]:
-    """A reading lists the files that were given, and then their imports, which have absolute paths."""
-    given: list[str] = []
-    imported: set[str] = set()
-    lenient = replace(knowledge.options, ignore_missing_imports=True, allow_network=False)
-    for name in _source_files(knowledge):
-        if name not in imported:
-            given.append(name)
-            if OWL + "imports" in knowledge.triples.ids and syntax_of(document := Document.at(name)) != TABLE:
-                found, _ = follow_imports([as_file(document, lenient)], [], lenient)
-                imported.update(file.document.name for file in found)
-    return given
-
-
 def _read_again(names: Sequence[str], target: Path | None, knowledge: Knowledge) -> Triples:
     """The files as they are now, since one of them may have been edited, and is about to be replaced."""
     options = knowledge.options
@@ -168,9 +151,14 @@ def _read_again(names: Sequence[str], target: Path | None, knowledge: Knowledge)
 
 def _as_loaded(knowledge: Knowledge, target: Path | None) -> Triples:
     options, sources = knowledge.options, knowledge.reading.sources
-    has_imports = len(_not_imported(knowledge)) < len(_source_files(knowledge))
     fetched = any(name.startswith(("http://", "https://")) for name in sources)
-    if fetched or has_imports or options.reason or options.graphs or is_source(target, knowledge):
+    if (
+        fetched
+        or knowledge.reading.imports
+        or options.reason
+        or options.graphs
+        or is_source(target, knowledge)
+    ):
         raise OptionError(
             f"Cannot tell your own triples among those read from {', '.join(sources)}. Merge from files "
             "alone, or write our triples to a file of their own."

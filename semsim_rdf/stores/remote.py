@@ -7,9 +7,9 @@ from typing import IO
 
 import httpx
 
-from ..client import Client, StoreError, parse_url, shown
+from ..client import Client, parse_url, shown
 from ..convert import from_oxigraph
-from ..errors import OptionError
+from ..errors import OptionError, StoreError
 from .content import DEFAULT_GRAPH_NAME, Content, as_lines, is_ours
 from .staging import occupied, replace_graph
 
@@ -55,6 +55,10 @@ class RemoteTarget:
             if found is None and self.upload_url is None and _beside(url, _UPDATE_BESIDE):
                 self._take_as_graph_store()
                 found = self._find_query_url()
+            if found == url and url.path.endswith("/query"):
+                raise OptionError(
+                    f"{self.name} is a query service. Give the update service, which often ends in /update."
+                )
             if found is not None:
                 self.query_url = found
                 replace_graph(self, self.graph, content)
@@ -63,7 +67,8 @@ class RemoteTarget:
             else:
                 raise OptionError(
                     f"Found no query service at or beside {self.name}, and annotate needs one to check what "
-                    "it writes. Check the URL, or name the service with query_url= (--query-url)."
+                    "it writes. Give the URL of the update service, which often ends in /update, "
+                    "or name the query service with query_url= (--query-url)."
                 )
 
     def _take_as_graph_store(self) -> None:

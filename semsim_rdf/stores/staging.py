@@ -10,8 +10,7 @@ from contextlib import suppress
 from hashlib import blake2b
 from typing import Protocol
 
-from ..client import StoreError
-from ..errors import OptionError
+from ..errors import OptionError, StoreError
 from ..namespaces import RDF, RDFS, STAGING
 from ..text import one_line
 from .content import IS_OURS, Content, as_lines
