@@ -1,19 +1,19 @@
 """semsim-rdf beside what one would write without it: loops over SciPy and Python sets, and rdflib's parser."""
 
+import gzip
 import heapq
 import math
 import random
 import tempfile
 from pathlib import Path
 
+import fastobo
 import numpy as np
-import pyoxigraph
 import rdflib
 from common import ACM, HPO, duration, in_new_process, ratio, seconds, show, timed
 from scipy.optimize import linear_sum_assignment
 
 import semsim_rdf
-from semsim_rdf.convert import to_store
 
 
 def scipy_loop(model, rows, columns):
@@ -42,8 +42,8 @@ def scipy_loop(model, rows, columns):
 
 def acm_matrix():
     model = semsim_rdf.load(*ACM)
-    # Two lists, so that we compute every cell as the loop does, and not half.
-    rows, columns = model.resources, list(model.resources)
+    # In another order, so that we compute every cell as the loop does, and not half.
+    rows, columns = model.resources, model.resources[::-1]
     theirs, expected = scipy_loop(model, rows, columns)
     assert np.allclose(model.matrix(rows, columns), expected, rtol=0, atol=1e-12)
     return "matrix, semsim, ACM papers", seconds(lambda: model.matrix(rows, columns)), "SciPy loop", theirs
@@ -83,8 +83,8 @@ def feature_search(folder):
 
 def rdf_xml(folder):
     path = folder / "hp.owl"
-    store = to_store(semsim_rdf.load(HPO[0]).knowledge.triples)
-    store.dump(path, pyoxigraph.RdfFormat.RDF_XML, from_graph=pyoxigraph.DefaultGraph())
+    with gzip.open(HPO[0]) as obo:
+        fastobo.dump_owl(fastobo.load(obo), str(path), format="rdf")
     ours = [
         in_new_process(
             f"import semsim_rdf; semsim_rdf.load('{path}').consim('HP:0001250', 'HP:0002187')",

@@ -1,7 +1,4 @@
-"""The accuracy of the definition classifiers, and the time and memory of `definitions check` on HPO.
-
-python benchmarks/definitions.py ../shared/data
-"""
+"""The accuracy of the definition classifiers, and the time and memory of `definitions check` on HPO."""
 
 import os
 import resource
@@ -9,9 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
+from common import DATA
 from scipy.stats import mannwhitneyu
 
 from semsim_rdf.definitions import Classifier, Result, train
@@ -54,6 +51,6 @@ def speed(ontology):
 
 
 if __name__ == "__main__":
-    data = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data")
+    data = DATA
     speed(data / "hpo" / "hp.obo.gz")
     accuracy(data / "definitions" / "onwn.csv")

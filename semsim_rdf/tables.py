@@ -21,7 +21,9 @@ def table_lines(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterat
     by_column = list(zip(columns, *first, strict=True))
     widths = [max(cell_len(shown(cell)) for cell in cells) for cells in by_column]
     numeric = [any(isinstance(cell, Number) for cell in cells) for cells in by_column]
-    for row in chain([columns, ["-" * min(width, _LONGEST_RULE) for width in widths]], first, rows):
+    rules = ["-" * width for width in widths]
+    rules[-1:] = [rule[:_LONGEST_RULE] for rule in rules[-1:]]
+    for row in chain([columns, rules], first, rows):
         texts = [
             (text, " " * (width - cell_len(text)))
             for text, width in zip(map(shown, row), widths, strict=True)

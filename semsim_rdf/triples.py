@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, count
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,9 +70,9 @@ class Triples:
 
     @cached_property
     def _initials(self) -> NDArray[np.uint8]:
-        return np.frombuffer(
-            "".join([term[:1] or " " for term in self.terms]).encode("ascii", "replace"), "B"
-        )
+        # The empty IRI, which rdflib allows, has no initial.
+        terms = [term or " " for term in self.terms] if "" in self.ids else self.terms
+        return np.frombuffer("".join(map(itemgetter(0), terms)).encode("ascii", "replace"), "B")
 
     @cached_property
     def literal(self) -> Mask:

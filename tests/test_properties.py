@@ -156,6 +156,19 @@ def test_the_common_ancestor_is_the_most_informative(world, weighting):
         assert not any(lcs in world.above[other] for other in common - {lcs})
 
 
+def test_long_lists_give_what_short_ones_do(ontologies):
+    model = semsim_rdf.load(ontologies / "recipes.ttl")
+    for measure, terms in (
+        ("semsim", model.resources),
+        ("consim", model.concepts),
+        ("feature-dice", model.resources),
+    ):
+        short = model.matrix(terms[::-1], terms[:3], measure=measure).tolist()
+        assert model.matrix(terms[::-1] * 6, terms[:3], measure=measure).tolist() == short * 6
+        mixed = [*terms[::-1] * 6, model.curie(terms[-1])]
+        assert model.matrix(mixed, terms[:3], measure=measure).tolist() == short * 6 + short[:1]
+
+
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_a_taxonomy_five_thousand_levels_deep(weighting):
     chain = [EX[f"c{level}"] for level in range(5000)]

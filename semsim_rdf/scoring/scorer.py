@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from rdflib import URIRef
 
 from ..comparisons import Comparison, Grid, Pairs
-from ..errors import OptionError, SemsimError, TermError
+from ..errors import OptionError, SemsimError, SourceError, TermError
 from ..kernels.compiling import THREADS, Array, in_threads
 from ..knowledge import Knowledge
 from ..sets import Sets
@@ -22,6 +22,7 @@ from ..terms import as_text
 from ..triples import Mask
 
 _ONE_PAIR = np.zeros((2, 1), np.int64)
+_LONG_LIST = 200
 _BLOCK_PAIRS = 4096
 # Less work than this is done before a thread would have started.
 _WORTH_THREADS = 20_000
@@ -111,7 +112,22 @@ class Scorer(ABC):
         return found
 
     def operands(self, items: Iterable[Any]) -> Sets:
-        return Sets.of([self.operand(item) for item in _several(items)])
+        items = list(_several(items))
+        # Long lists are mostly of IRIs from `everything()`, which can be looked up in bulk.
+        if (
+            len(items) > _LONG_LIST
+            and set(map(type, items)) <= {str, URIRef}
+            and str(items[0]) in self.places
+        ):
+            places = np.fromiter(map(self.places.get, map(str, items), repeat(-1)), np.int64, len(items))
+            if places.min() >= 0:
+                everything = self.everything().sets
+                return (
+                    everything
+                    if np.array_equal(places, np.arange(len(everything)))
+                    else everything.take(places)
+                )
+        return Sets.of([self.operand(item) for item in items])
 
     def candidates(self, among: Any = None, like: Array | None = None) -> Candidates:
         """Everything (of the kind of the operand `like`); or the members of a class; or those of a list."""
@@ -131,7 +147,10 @@ class Scorer(ABC):
     @cached_property
     def places(self) -> dict[str, int]:
         """Where each IRI stands in `everything()`."""
-        return {iri: place for place, iri in enumerate(self.everything().iris)}
+        try:
+            return {iri: place for place, iri in enumerate(self.everything().iris)}
+        except SourceError:  # There is nothing of the kind.
+            return {}
 
     def _members(self, name: str) -> list[str]:
         members = self.knowledge.members(name) & self.nameable()[-1]

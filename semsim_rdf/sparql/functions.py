@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
 
-from ..errors import OptionError, SemsimError, SourceError, TermError, not_one_of, warn
+from ..errors import OptionError, SemsimError, TermError, not_one_of, warn
 from ..kernels.compiling import Array
 from ..measures import MEASURES
 from ..namespaces import SEMSIM
@@ -140,6 +140,7 @@ class Measuring:
         self._uses: tuple[Counter[str], Counter[str]] = Counter(), Counter()
         self._rows: tuple[dict[str, memoryview], dict[str, memoryview]] = {}, {}
         self._places: dict[str, int] = {}
+        self._scores_rows = True
 
     def __call__(self, one: str, other: str) -> float | None:
         if (row := self._rows[0].get(one)) is not None and (place := self._places.get(other)) is not None:
@@ -162,8 +163,9 @@ class Measuring:
 
     def _count_use(self, side: int, term: str, operand: Array) -> None:
         uses = self._uses[side][term] = self._uses[side][term] + 1
-        if uses < 4 or term in self._rows[side] or (everything := self._everything) is None:
+        if uses < 4 or term in self._rows[side] or not self._scores_rows or not self.scorer.places:
             return
+        everything = self.scorer.everything().sets
         if uses * _SCORES_IN_A_CALL > len(everything):
             rows = self._rows[side]
             if len(rows) * len(everything) > _MOST_KEPT_SCORES:
@@ -177,14 +179,7 @@ class Measuring:
                     self.scorer.matrix(*((everything, one) if backwards else (one, everything))).ravel().data
                 )
             except SemsimError:  # It is about a resource that this query may never come to.
-                self._everything = None
-
-    @cached_property
-    def _everything(self) -> Sets | None:
-        try:
-            return self.scorer.everything().sets
-        except SourceError:
-            return None
+                self._scores_rows = False
 
     def find(self, term: str) -> Array | None:
         """The operand of an IRI, or of a literal that names one thing or lists concepts. It does not warn."""
