@@ -131,10 +131,12 @@ def evaluate(
         **PAIR_COLUMNS,
         "rating": ("score", "similarity", "mean", "human", "judgement", "judgment", "gold", "value"),
     }
-    rows = read_terms(model.scorers.chosen({}), ratings, columns, ("a", "b"))
+    rows = read_terms(model.scorers.chosen({}), ratings, columns, tuple(PAIR_COLUMNS))
     with working("Scoring"):
         found = model.evaluate(
-            [(row["a"], row["b"], row.number("rating")) for row in rows], by=by, **scoring.options()
+            [(*map(row.__getitem__, PAIR_COLUMNS), row.number("rating")) for row in rows],
+            by=by,
+            **scoring.options(),
         )
     output.write(
         Agreement._fields,

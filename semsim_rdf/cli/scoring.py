@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 Pair = Annotated[tuple[str, str] | None, Option(metavar="A B", help="Two resources, concepts or instances.")]
 PAIR_COLUMNS = {
-    "a": (
+    "first term": (
+        "a",
         "first",
         "source",
         "subject",
@@ -29,7 +30,8 @@ PAIR_COLUMNS = {
         "id1",
         "iri1",
     ),
-    "b": (
+    "second term": (
+        "b",
         "second",
         "target",
         "object",
@@ -122,7 +124,7 @@ def score(
     scorer = model.scorers.chosen(scoring.options())
     announce(model, scorer)
     if pairs is not None:
-        iris = resolved(scorer, read_terms(scorer, pairs, PAIR_COLUMNS), ("a", "b"))
+        iris = resolved(scorer, read_terms(scorer, pairs, PAIR_COLUMNS), tuple(PAIR_COLUMNS))
     else:
         iris = [[scorer.resolve(term) for term in pair or ()]]
     label = model.knowledge.names.label
