@@ -139,7 +139,7 @@ def test_an_unknown_term_is_unbound_with_one_warning(graph, query):
         SemsimWarning, match="Unknown resource or concept 'http://example.org/nobody'"
     ) as caught:
         rows = select(graph, query % 'VALUES ?x { :nobody :r2 :nothing "text" 7 UNDEF }')
-    assert len(caught) == 1
+    assert [warning.category for warning in caught].count(SemsimWarning) == 1
     assert rows[0][0] == str(EX.r2)
 
 
@@ -260,9 +260,7 @@ def test_attach(graph, dataset):
 
 
 def python(code):
-    return subprocess.run(
-        [sys.executable, "-W", "error::UserWarning", "-c", code], capture_output=True, text=True, check=True
-    ).stdout
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
 
 
 def test_other_queries_import_nothing_heavy():

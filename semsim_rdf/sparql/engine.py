@@ -13,7 +13,6 @@ from pyoxigraph import NamedNode
 from ..convert import to_store
 from ..errors import OptionError, SemsimError
 from ..knowledge import Knowledge
-from ..namespaces import SEMSIM
 from ..reading.nesting import DEEPEST
 from ..scoring import Scorers
 from ..terms import literal
@@ -68,20 +67,16 @@ class Engine:
         try:
             if not self._runs_service:
                 refuse_service(text, self.prefixes)
-            results = self.store.query(
-                text, prefixes=self.prefixes, custom_functions=functions.table, **dataset
-            )
-            # A misspelt option stops the query even if no row comes to the call.
+            # A mistake in a call stops the query even if no row comes to it.
             for iri, strings in outline.calls():
-                options = strings[ARITIES.get(iri) or len(strings) :]
+                check_call(iri, len(strings))
+                options = strings[ARITIES[iri] or len(strings) :]
                 if options and None not in options:
                     settings_of(iri, [literal(str(it)) for it in options])
-            yield results
+            yield self.store.query(text, prefixes=self.prefixes, custom_functions=functions.table, **dataset)
         except SyntaxError as error:
             raise SemsimError(f"{name} is not a SPARQL query: {_shortened(str(error))}") from None
         except (RuntimeError, ConnectionError) as error:
-            if unknown := re.search(f"<({re.escape(SEMSIM)}[^>]*)>", str(error)):
-                check_call(unknown[1], 2)
             raise SemsimError(f"{name} failed: {error}") from None
         if functions.error:
             raise functions.error
