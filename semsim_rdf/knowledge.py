@@ -1,25 +1,23 @@
 """All that the sources say, worked out when it is first needed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from . import stored, weights
-from .errors import SourceError, TermError, warn
-from .extraction.edges import Edges
+from .errors import SourceError, warn
 from .extraction.features import FeatureChoice, Features, find_features
+from .extraction.instances import Instances
+from .extraction.lookup import Lookup
 from .extraction.nodes import Nodes
-from .extraction.structure import Annotations, Concepts, Structure
-from .hierarchy import Hierarchy
+from .extraction.structure import Annotations, Structure
 from .measures import WEIGHTINGS
 from .names import Names
 from .namespaces import TYPE
 from .reading import Reading, ReadingOptions
-from .sets import Sets
 from .taxonomy import Taxonomy
 from .text import counted
-from .triples import Mask
 from .weights import Weights
 
 _FROM_ANNOTATIONS = {"af": weights.annotation_frequency, "cf": weights.concept_frequency}
@@ -33,6 +31,7 @@ class Knowledge:
         self.names = Names(self.triples, options.language)
         self.nodes = Nodes(self.triples, self.names, options.hierarchy_property)
         self.structure = Structure(self.nodes, options)
+        self.lookup, self.instances = Lookup(self.structure), Instances(self.structure)
         self.has_taxonomy = bool(self.structure.is_concept.any())
         self._weights: dict[str, Weights] = {}
         self._features: dict[FeatureChoice, Features] = {}
@@ -90,52 +89,9 @@ class Knowledge:
 
     def concept(self, name: str) -> int:
         index = self.taxonomy.index
-        return index[name if name in index else self.resolve(name, [self.structure.is_concept], "concept")]
-
-    def canonical(self, iri: str) -> str:
-        """Of equivalent concepts, the one that we list; any other term as it is."""
-        taxonomy = self.structure.concepts.taxonomy
-        return taxonomy.iris[taxonomy.index[iri]] if iri in taxonomy.index else iri
-
-    def resolve(self, name: str, choices: Sequence[Mask], kind: str) -> str:
-        """The IRI that a name means, looked for in each mask in turn."""
-        for among in choices:
-            if self.names.matches(name, among):
-                return self.names.resolve(name, among, kind, self.canonical)
-        if len(others := self.names.matches(name, self.triples.named & ~self.nodes.reserved)) == 1:
-            raise TermError(
-                f"Unknown {kind} {name!r}: {self.names.show(others[0])} {self._what_else(others[0])}."
-            )
-        return self.names.resolve(name, choices[-1], kind)
-
-    def _what_else(self, iri: str) -> str:
-        nodes, structure, term = self.nodes, self.structure, self.triples.find(iri)
-        if nodes.deprecated[term] and not nodes.individuals[term]:
-            successors = self.triples.texts(structure.successors(Edges(term, term)).targets)
-            return "is deprecated" + (
-                f", and replaced by {', '.join(map(self.names.show, successors))}" * bool(successors)
-            )
-        kinds = {
-            "is unsatisfiable": nodes.unsatisfiable,
-            "is a concept, which this measure does not compare": structure.is_concept,
-            "is a resource. Take semsim or bma, whose concept_measure can be any for concepts": nodes.individuals,
-            "lies outside the chosen root": nodes.possible_concepts & ~structure.under_root,
-            "is a property": nodes.properties,
-            "is a class that annotates nothing, and so is no part of the taxonomy": nodes.classes,
-        }
-        return next(
-            (text for text, mask in kinds.items() if mask[term]), "is in the sources, but as something else"
-        )
-
-    def members(self, name: str) -> Mask:
-        """What falls under a class or concept: instances, concepts, and resources annotated with those."""
-        nodes, structure = self.nodes, self.structure
-        groups = nodes.possible_concepts | self.triples.mask(nodes.types.targets) & self.triples.named
-        iri = self.resolve(name, [groups], "class")
-        under = nodes.all_edges.reversed().spread(nodes.only(iri))
-        resources, concepts = structure.successors(structure.stated)
-        typed = nodes.of_type(iri)
-        return typed | under | self.triples.mask(resources[under[concepts]])
+        return index[
+            name if name in index else self.lookup.resolve(name, [self.structure.is_concept], "concept")
+        ]
 
     @cached_property
     def default_weighting(self) -> str:
@@ -160,9 +116,8 @@ class Knowledge:
     def weights(self, weighting: str | None) -> Weights:
         weighting = weighting or self.default_weighting
         if weighting not in self._weights:
-            self._weights[weighting] = (self._stored if self.uses_stored(weighting) else self._computed)(
-                weighting
-            )
+            find = self._stored if self.uses_stored(weighting) else self._computed
+            self._weights[weighting] = find(weighting)
         return self._weights[weighting]
 
     def weight_rows(self) -> Iterator[stored.Row]:
@@ -196,35 +151,6 @@ class Knowledge:
         if choice not in self._features:
             self._features[choice] = find_features(self.structure, choice)
         return self._features[choice]
-
-    @cached_property
-    def classes(self) -> Concepts:
-        """What instances hang in: the taxonomy, unless their classes were all left out of it as a schema."""
-        nodes, structure, types = self.nodes, self.structure, self._typings.targets
-        if structure.schema[types].any() and not structure.is_concept[types].any():
-            classes = nodes.classes & (structure.is_concept | structure.schema)
-            return structure.build(classes, nodes.all_edges.within(nodes.classes))
-        return structure.concepts
-
-    @cached_property
-    def _typings(self) -> Edges:
-        return self.structure.successors(
-            self.nodes.types.where(self.nodes.individuals[self.nodes.types.sources])
-        )
-
-    @cached_property
-    def instance_hierarchy(self) -> tuple[Hierarchy, np.ndarray]:
-        """`classes` with each individual one edge under each of its own, or the root; and each term's node, or -1."""
-        (taxonomy, node_of), nodes = self.classes, self.nodes
-        _, individuals = self.structure.in_order(np.flatnonzero(nodes.individuals))
-        types = self._typings.where(node_of[self._typings.targets] >= 0)
-        untyped = individuals[~self.triples.mask(types.sources)[individuals]]
-        node_of = node_of.copy()
-        node_of[individuals] = np.arange(len(taxonomy), len(taxonomy) + len(individuals))
-        above = taxonomy.hierarchy.parents
-        children = np.concatenate((above.owners(), node_of[types.sources], node_of[untyped]))
-        parents = np.concatenate((above.items, node_of[types.targets], np.zeros_like(untyped)))
-        return Hierarchy(Sets.from_pairs(children, parents, len(taxonomy) + len(individuals))), node_of
 
     def _computed(self, weighting: str) -> Weights:
         if weighting in _FROM_TAXONOMY:

@@ -14,7 +14,7 @@ from .knowledge import Knowledge
 from .loading import load_knowledge
 from .namespaces import PROV, ROOT, SEMSIM
 from .scoring import ConceptScorer, Hit, Scorers
-from .scoring.scorer import text_of
+from .scoring.arguments import text_of
 from .stored import with_declarations
 
 if TYPE_CHECKING:
@@ -209,7 +209,11 @@ class Model:
 
     def _iri(self, term: Term) -> str:
         text = text_of(term)
-        return text if text == ROOT else self.knowledge.resolve(text, [self.knowledge.triples.named], "term")
+        return (
+            text
+            if text == ROOT
+            else self.knowledge.lookup.resolve(text, [self.knowledge.triples.named], "term")
+        )
 
     def _concept_scorer(self, options: dict[str, Any]) -> ConceptScorer:
         scorer = self.scorers.chosen(options | {"measure": options.get("measure") or "consim"})

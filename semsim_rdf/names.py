@@ -90,7 +90,8 @@ class Names:
         for iri in self._identified(text):
             if among[self.triples.ids[iri]]:
                 return [iri]
-        for index in self.indexes():
+        # An IRI of the sources is no label, and the index of labels takes long to build.
+        for index in () if "://" in text and text in self.triples.ids else self.indexes():
             entries = [(name, term) for name, term in index.get(fold(text), ()) if among[term]]
             exact = [term for name, term in entries if name == text.strip()]
             if entries:

@@ -13,7 +13,8 @@ from ..kernels.compiling import Array
 from ..namespaces import ROOT
 from ..sets import Sets
 from ..triples import Mask
-from .scorer import Candidates, Scorer, text_of
+from .arguments import text_of
+from .scorer import Candidates, Scorer
 
 
 class OnTaxonomy(Scorer):
@@ -81,7 +82,7 @@ class ConceptScorer(OnTaxonomy):
             self.knowledge.nodes.data.subjects
         )
         if among is not None:
-            wanted &= self.knowledge.members(among)
+            wanted &= self.knowledge.lookup.members(among)
         iris, terms = self.knowledge.structure.in_order(np.flatnonzero(wanted))
         return Candidates(iris, Sets.singletons(~terms))
 
@@ -120,7 +121,7 @@ class ConceptScorer(OnTaxonomy):
         if one >= 0 and other >= 0:
             return self.iri(self.common_ancestor(one, other))
         leaves = self._as_leaves(Sets.singletons(np.array([one, other]))).items.tolist()
-        classes = self.knowledge.classes.taxonomy
+        classes = self.knowledge.instances.classes.taxonomy
         return classes.iris[classes.most_specific(self._on_instances.best_ancestors(*leaves))]
 
     @cached_property
@@ -133,13 +134,13 @@ class ConceptScorer(OnTaxonomy):
 
     @cached_property
     def _on_instances(self) -> ConceptScores:
-        hierarchy, _ = self.knowledge.instance_hierarchy
-        depth = self.knowledge.classes.taxonomy.hierarchy.greatest_depth + 1
+        hierarchy, _ = self.knowledge.instances.hierarchy
+        depth = self.knowledge.instances.classes.taxonomy.hierarchy.greatest_depth + 1
         return formula_of(self.settings.measure)(Ground(self.settings, hierarchy, self.ic, depth))
 
     def _as_leaves(self, sets: Sets) -> Sets:
         """The operands as nodes of the hierarchy that has the instances."""
-        classes, (_, node_of) = self.knowledge.classes.taxonomy, self.knowledge.instance_hierarchy
+        classes, (_, node_of) = self.knowledge.instances.classes.taxonomy, self.knowledge.instances.hierarchy
         nodes = node_of[~np.minimum(sets.items, -1)]
         for place in np.flatnonzero(sets.items >= 0):
             nodes[place] = classes.index.get(self.knowledge.taxonomy.iris[sets.items[place]], 0)

@@ -86,11 +86,13 @@ class InstanceScorer(OnTaxonomy):
         nearness = comparison.seen_as(self._as_leaves, self._as_leaves).combined(
             self._path_scores, SINGLE_CONCEPTS
         )
-        return np.rint(1 / nearness - 1) / (2 * self.knowledge.classes.taxonomy.hierarchy.greatest_depth)
+        return np.rint(1 / nearness - 1) / (
+            2 * self.knowledge.instances.classes.taxonomy.hierarchy.greatest_depth
+        )
 
     @cached_property
     def _path_scores(self) -> ConceptScores:
-        return formula_of("path")(Ground(self.settings, self.knowledge.instance_hierarchy[0], self.ic))
+        return formula_of("path")(Ground(self.settings, self.knowledge.instances.hierarchy[0], self.ic))
 
     @cached_property
     def _instances(self) -> Candidates:
@@ -103,7 +105,7 @@ class InstanceScorer(OnTaxonomy):
         return Candidates(iris, Sets.singletons(terms))
 
     def _as_leaves(self, instances: Sets) -> Sets:
-        return Sets.singletons(self.knowledge.instance_hierarchy[1][instances.items])
+        return Sets.singletons(self.knowledge.instances.hierarchy[1][instances.items])
 
     def _features_of(self, instances: Sets) -> Sets:
         if len(instances) == 1:

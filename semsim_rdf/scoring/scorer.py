@@ -1,12 +1,10 @@
 """What all scorers do alike: find operands, and score them in pairs, as a matrix, or for the best few."""
 
-import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, repeat
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +18,7 @@ from ..sets import Sets
 from ..settings import Settings
 from ..terms import as_text
 from ..triples import Mask
+from .arguments import checked_limits, several, text_of
 
 _ONE_PAIR = np.zeros((2, 1), np.int64)
 _LONG_LIST = 200
@@ -92,19 +91,21 @@ class Scorer(ABC):
         """The IRI that a term, CURIE or label stands for; of equivalent concepts, the one we list."""
         text = text_of(term)
         iri = (
-            text if self.find(text) is not None else self.knowledge.resolve(text, self.nameable(), self.kind)
+            text
+            if self.find(text) is not None
+            else self.knowledge.lookup.resolve(text, self.nameable(), self.kind)
         )
-        return self.knowledge.canonical(iri)
+        return self.knowledge.lookup.canonical(iri)
 
     def operand(self, item: Any) -> Array:
         """Of a term, or of a list of concepts."""
         text = as_text(item)
         if text is None:
-            if not isinstance(item, Iterable):
-                text_of(item)
-            return self.of_concepts(
-                np.array(sorted({self.knowledge.concept(text_of(c)) for c in item}), np.int32)
-            )
+            concepts = {
+                self.knowledge.concept(text_of(term))
+                for term in (item if isinstance(item, Iterable) else [item])
+            }
+            return self.of_concepts(np.array(sorted(concepts), np.int32))
         found = self.find(text)
         if found is None:
             found = self.find(self.resolve(text))
@@ -112,7 +113,7 @@ class Scorer(ABC):
         return found
 
     def operands(self, items: Iterable[Any]) -> Sets:
-        items = list(_several(items))
+        items = list(several(items))
         # Long lists are mostly of IRIs from `everything()`, which can be looked up in bulk.
         if (
             len(items) > _LONG_LIST
@@ -135,13 +136,13 @@ class Scorer(ABC):
             return self.everything()
         text = as_text(among)
         iris = sorted(
-            {self.resolve(term) for term in (_several(among) if text is None else self._members(text))}
+            {self.resolve(term) for term in (several(among) if text is None else self._members(text))}
         )
         return Candidates(iris, self.operands(iris))
 
     def listed(self, terms: Iterable[Any]) -> Candidates:
         """The terms in the order given, which is then not fit for a search."""
-        iris = [self.resolve(term) for term in _several(terms)]
+        iris = [self.resolve(term) for term in several(terms)]
         return Candidates(iris, self.operands(iris))
 
     @cached_property
@@ -153,7 +154,7 @@ class Scorer(ABC):
             return {}
 
     def _members(self, name: str) -> list[str]:
-        members = self.knowledge.members(name) & self.nameable()[-1]
+        members = self.knowledge.lookup.members(name) & self.nameable()[-1]
         members &= self.knowledge.structure.is_concept == (self.settings.row.compares == "concepts")
         return self.knowledge.triples.texts(np.flatnonzero(members))
 
@@ -175,7 +176,7 @@ class Scorer(ABC):
         sides: tuple[list[Array], list[Array]] = [], []
         places: tuple[dict[str, int], dict[str, int]] = {}, {}
         indexes = []
-        for pair in _several(pairs):
+        for pair in several(pairs):
             if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:
                 raise OptionError(f"Expected pairs of two terms each, not {pair!r}.")
             for item, side, known in zip(pair, sides, places, strict=True):
@@ -240,7 +241,7 @@ class Scorer(ABC):
         self.refuse_empty(operand, self.knowledge.names.show(iri) if iri else "The empty list")
         candidates = self.candidates(among, operand)
         (found,) = self.best(
-            Sets.of((operand,)), [candidates.position(iri)], candidates.sets, *_checked_limits(k, floor)
+            Sets.of((operand,)), [candidates.position(iri)], candidates.sets, *checked_limits(k, floor)
         )
         return self.hits(candidates, *found)
 
@@ -253,7 +254,7 @@ class Scorer(ABC):
         )
         # Scoring one pair now raises what would otherwise come in the middle of the stream.
         self.matrix(*[everything.sets.between(0, 1)] * 2)
-        search = everything.sets, own, candidates.sets, *_checked_limits(k, floor)
+        search = everything.sets, own, candidates.sets, *checked_limits(k, floor)
         if scheduler is None:
             found = self.best(*search)
         else:
@@ -277,27 +278,6 @@ class Scorer(ABC):
 
     def ic(self) -> Array:
         return self.knowledge.weights(self.weighting).ic
-
-
-def _checked_limits(k: Any, floor: Any) -> tuple[int, float]:
-    if not isinstance(k, Integral) or int(k) < 1:
-        raise OptionError(f"k must be a whole number from 1 upwards, not {k!r}.")
-    if floor is not None and not (isinstance(floor, Real) and math.isfinite(floor)):
-        raise OptionError(f"min_score must be a number, not {floor!r}.")
-    return int(k), max(0.0, float(floor or 0))
-
-
-def _several(items: Any) -> Iterable[Any]:
-    if as_text(items) is not None or not isinstance(items, Iterable):
-        raise OptionError(f"Expected a list, not {items!r}.")
-    return items
-
-
-def text_of(term: Any) -> str:
-    text = as_text(term)
-    if text is None:
-        raise TermError(f"Expected an IRI, a CURIE or a label, not {term!r}.")
-    return text
 
 
 def _top(scores: Array, own: int, k: int, floor: float) -> tuple[Array, Array]:

@@ -90,7 +90,7 @@ class Explorer:
     def _similar(self, given: Given) -> dict[str, Any]:
         """A measure that does not fit gives way to the default, so that the page can keep its choice."""
         catalog = self._catalog
-        iri = self._knowledge.resolve(given.get("term", ""), [catalog.everything], "term")
+        iri = self._knowledge.lookup.resolve(given.get("term", ""), [catalog.everything], "term")
         entry, measures = catalog.entry(iri), catalog.measures(iri)
         measure = given["measure"] if given.get("measure") in measures else DEFAULT_MEASURES[entry["kind"]]
         if not (count := given.get("k", "20")).isdecimal() or len(count) > 9:

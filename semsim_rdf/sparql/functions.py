@@ -78,11 +78,9 @@ class Session:
 
     def call(self, iri: str, options: tuple[str, ...]) -> Call:
         """The function, given its options; it takes its terms."""
-        try:
-            return self._calls[iri, options]
-        except KeyError:
-            pass
-        return self._calls.setdefault((iri, options), self._new_call(iri, options))
+        return self._calls.get((iri, options)) or self._calls.setdefault(
+            (iri, options), self._new_call(iri, options)
+        )
 
     def unknown(self, cause: Callable[[], object]) -> None:
         if not self._warned:
