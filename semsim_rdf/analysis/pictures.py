@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from io import BytesIO
+from itertools import combinations
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from ..errors import SemsimError, needs_extra
 from ..kernels.compiling import Array
-from ..scoring import Candidates, Scorer
+from ..scoring import Candidates, Scorer, SetScorer
 
 with needs_extra("plot"):
     import matplotlib
@@ -170,8 +171,11 @@ def _outline(explanation: "Explanation") -> list[tuple[Any, int, Any, str]]:
     for part in explanation.parts[:_MOST_PARTS_DRAWN]:
         terms = (part.x, part.x_label), (part.y, part.y_label), (part.ancestor, part.ancestor_label)
         labels |= {(part.property, term): str(label) for term, label in terms if term is not None}
-    if labels and explanation.scorer.settings.row.compares == "sets":
-        labels[None, URIRef(taxonomy.iris[0])] = knowledge.names.label(taxonomy.iris[0])
+    if isinstance(scorer := explanation.scorer, SetScorer):
+        # The places where the drawn concepts' branches meet give the tree its shape.
+        drawn = {taxonomy.index[str(term)] for _, term in labels}
+        for iri in {taxonomy.iris[scorer.common_ancestor(*pair)] for pair in combinations(drawn, 2)}:
+            labels[None, URIRef(iri)] = knowledge.names.label(iri)
     concept_of = {node: taxonomy.index.get(str(node[1])) for node in labels}
     node_of = {(node[0], concept): node for node, concept in concept_of.items()}
     children = defaultdict(list)
