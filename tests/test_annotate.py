@@ -308,6 +308,7 @@ def test_a_run_that_ends_halfway_leaves_the_file_whole(people, how):
     run(people, "-o", "out.ttl", "--links", 1)
     before = people.with_name("out.ttl").read_bytes()
     script = f"""import os, semsim_rdf, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
 def progress(steps, total):
     yield next(steps)
     print("halfway", flush=True)
