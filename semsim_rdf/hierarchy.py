@@ -67,10 +67,6 @@ class Hierarchy:
         nodes, distances = reachable(self.parents, np.array([node]), self.scratch()[0])
         return dict(zip(nodes.tolist(), distances.tolist(), strict=True))
 
-    def descendants(self, node: int) -> Array:
-        """The node and all under it."""
-        return reachable(self.children, np.array([node]), self.scratch()[0])[0]
-
     def with_ancestors(self, sets: Sets) -> Sets:
         starts, walk = np.zeros(len(sets) + 1, np.int64), self.scratch()[0]
         walks.add_ancestors(self.parents.arrays, sets.arrays, walk, (starts, NO_ITEMS))

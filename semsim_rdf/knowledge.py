@@ -61,11 +61,15 @@ class Knowledge:
         return {iri: position for position, iri in enumerate(self.structure.annotations.iris)}
 
     @cached_property
+    def used_concepts(self) -> int:
+        """How many concepts the annotations have, with their ancestors."""
+        nodes, _ = self.taxonomy.hierarchy.plan_rows(self.annotations.sets)
+        return len(nodes) - 1
+
+    @cached_property
     def annotations_carry_weights(self) -> bool:
         resources = len(self.structure.annotations.iris)
-        return resources >= _ENOUGH_RESOURCES or (
-            resources > 0 and self._enough_concepts(self.corpus.used_concepts)
-        )
+        return resources >= _ENOUGH_RESOURCES or (resources > 0 and self._enough_concepts(self.used_concepts))
 
     @cached_property
     def has_collection(self) -> bool:
@@ -106,6 +110,12 @@ class Knowledge:
     def _enough_concepts(self, used: int) -> bool:
         return 2 * used >= len(self.taxonomy)
 
+    @property
+    def weightings(self) -> list[str]:
+        """Those that can be computed, or are stored."""
+        annotated = bool(self.structure.annotations.iris)
+        return [it for it in WEIGHTINGS if annotated or it in _FROM_TAXONOMY or self.uses_stored(it)]
+
     def uses_stored(self, weighting: str) -> bool:
         return (
             self.options.stored_weights
@@ -133,10 +143,9 @@ class Knowledge:
     @cached_property
     def corpus(self) -> stored.Corpus:
         iris, sets = self.annotations.iris, self.annotations.sets
-        used = len(self.taxonomy.hierarchy.plan_rows(sets)[0]) - 1
         schema, _ = self.structure.in_order(np.flatnonzero(self.structure.schema))
         return stored.Corpus(
-            len(iris), len(sets.items), used, self.taxonomy.fingerprint_of(iris, sets), schema
+            len(iris), len(sets.items), self.used_concepts, self.taxonomy.fingerprint_of(iris, sets), schema
         )
 
     def is_outdated(self, found: stored.StoredWeights) -> bool:

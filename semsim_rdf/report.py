@@ -57,7 +57,7 @@ def facts(knowledge: Knowledge) -> dict[str, Any]:
         "annotation_properties": structure.properties if annotations.iris else [],
         "resources": len(annotations.iris),
         "annotations": len(annotations.sets.items),
-        "concepts_in_use": knowledge.corpus.used_concepts if annotations.iris else 0,
+        "concepts_in_use": knowledge.used_concepts if annotations.iris else 0,
         "instances": int(np.count_nonzero(nodes.individuals & nodes.data.mask(nodes.data.subjects))),
         "weighting": taxonomy and knowledge.default_weighting,
         "stored_weights": [weighting for weighting in ("af", "cf") if knowledge.uses_stored(weighting)],

@@ -10,7 +10,7 @@ from scipy import stats
 
 from ..errors import OptionError, SourceError, TermError, not_one_of
 from ..kernels.compiling import Array
-from ..measures import HIERARCHIES, MEASURES, NORMS, WEIGHTINGS, Measure
+from ..measures import HIERARCHIES, MEASURES, NORMS, Measure
 from ..scoring import Scorers
 from ..settings import Settings, settings_from
 
@@ -69,12 +69,9 @@ def evaluate(
 
 
 def _configurations(scorers: Scorers, measure: Measure, given: Mapping[str, Any]) -> Iterator[Settings]:
-    knowledge = scorers.knowledge
     fixed = settings_from({**given, "measure": measure.name})
-    annotated = bool(knowledge.structure.annotations.iris)
-    weightings = [it for it in WEIGHTINGS if annotated or it in ("td", "iic") or knowledge.uses_stored(it)]
     axes: dict[str, Sequence[Any]] = {
-        "weighting": weightings if fixed.uses_ic else [None],
+        "weighting": scorers.knowledge.weightings if fixed.uses_ic else [None],
         "norm": NORMS if measure.name == "semsim" else ["gav"],
         "hierarchy": (None, *HIERARCHIES) if measure.compares == "instances" else [None],
     }

@@ -110,9 +110,7 @@ class Cells:
         return set(self.triples.texts(self.triples.pairs(OBO_IN_OWL + "hasAlternativeId")[1]))
 
     def example(self) -> str:
-        concepts = (
-            self.triples.texts(np.flatnonzero(self._tiers[0])[:100].astype(np.int32)) if self._tiers else []
-        )
+        concepts = self.triples.texts(np.flatnonzero(self._tiers[0])[:100]) if self._tiers else []
         for iri in concepts:
             if not iri.startswith(STANDARD):
                 return f"where the taxonomy has <{iri}>, {self.names.show(iri)}"

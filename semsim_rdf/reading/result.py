@@ -74,9 +74,7 @@ def only_rows(triples: Triples, rows: Mask) -> Triples:
     used = triples.mask(
         triples.subjects[rows], triples.predicates[rows], triples.objects[rows], graphs[graphs >= 0]
     )
-    return _renumbered(
-        triples, triples.texts(np.flatnonzero(used).astype(np.int32)), used.cumsum(dtype=np.int32) - 1, rows
-    )
+    return _renumbered(triples, triples.texts(np.flatnonzero(used)), used.cumsum(dtype=np.int32) - 1, rows)
 
 
 def renamed(triples: Triples, names: Mapping[str, str]) -> Triples:

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..measures import MEASURES
 from ..namespaces import TYPE
+from ..reading.iris import is_valid
 from ..settings import Settings
-from ..sparql.engine import Engine, is_iri
+from ..sparql.engine import Engine
 from ..triples import Mask
 from .catalog import DEFAULT_MEASURES, Catalog
 
@@ -99,13 +100,13 @@ class Examples:
         if best >= count:
             pattern = f"{{ SELECT DISTINCT ?other {{ {pattern} }} }}"
         missed = triples.texts(np.flatnonzero(wanted & ~found))
-        if 0 < len(missed) <= _MOST_LISTED and all(map(is_iri, missed)):
+        if 0 < len(missed) <= _MOST_LISTED and all(map(is_valid, missed)):
             group = pattern if best >= count else f"{{ {pattern} }}"
             return f"{group} UNION {{ VALUES ?other {{ {' '.join(map(self._term, missed))} }} }}"
         return pattern
 
     def _term(self, iri: str) -> str:
-        if not is_iri(iri):
+        if not is_valid(iri):
             return json.dumps(iri, ensure_ascii=False)
         names = (
             f"{prefix}:{iri[len(start) :]}"

@@ -9,9 +9,10 @@ from typing import Any
 import orjson
 
 from ..errors import OptionError, SemsimError
-from ..measures import MEASURES, NORMS, WEIGHTINGS, Measure
+from ..measures import MEASURES, NORMS
 from ..model import Model
 from ..names import fold
+from ..settings import Settings
 from ..sparql.engine import Engine
 from .catalog import DEFAULT_MEASURES, Catalog
 from .examples import Examples
@@ -59,19 +60,16 @@ class Explorer:
 
     def _about(self, triples: int) -> dict[str, Any]:
         knowledge, catalog = self._knowledge, self._catalog
-        counted = bool(knowledge.structure.annotations.iris)
         counts = {kind: int(mask.sum()) for kind, mask in catalog.kinds.items()}
         samples = [catalog.samples(kind) for kind in catalog.kinds]
         return {
             "files": [Path(source).name for source in knowledge.reading.sources if "://" not in source],
             "counts": counts | {"triple": triples},
             "measures": {
-                name: {"compares": it.compares, "summary": it.summary, "weighted": _is_weighted(it)}
+                name: {"compares": it.compares, "summary": it.summary, "weighted": Settings(name).uses_ic}
                 for name, it in MEASURES.items()
             },
-            "weightings": [
-                it for it in WEIGHTINGS if it in ("td", "iic") or counted or knowledge.uses_stored(it)
-            ],
+            "weightings": knowledge.weightings,
             "weighting": knowledge.default_weighting if knowledge.has_taxonomy else None,
             "norms": NORMS,
             "samples": list(map(catalog.entry, chain(*samples[:1], *(more[:2] for more in samples[1:])))),
@@ -128,11 +126,3 @@ class Explorer:
 
 def _options(given: Given) -> dict[str, Any]:
     return {name: given.get(name) or None for name in ("measure", "weighting", "norm")}
-
-
-def _is_weighted(measure: Measure) -> bool:
-    """Whether the weighting changes its scores."""
-    if measure.name in ("simgic", "wnsim", "feature-semsim"):
-        return True
-    inner = MEASURES[measure.inner] if measure.inner else measure
-    return inner.compares == "concepts" and not inner.on_paths

@@ -13,6 +13,7 @@ from pyoxigraph import NamedNode
 from ..convert import to_store
 from ..errors import OptionError, SemsimError
 from ..knowledge import Knowledge
+from ..reading.iris import is_valid
 from ..reading.nesting import DEEPEST
 from ..scoring import Scorers
 from ..terms import literal
@@ -31,7 +32,7 @@ class Engine:
         self.prefixes = {
             prefix: start
             for prefix, start in reversed(scorers.knowledge.names.prefixes)
-            if _PREFIX.fullmatch(prefix) and is_iri(start)
+            if _PREFIX.fullmatch(prefix) and is_valid(start)
         }
         self._narrowed = lru_cache(4)(self._narrow)
 
@@ -55,7 +56,7 @@ class Engine:
         dataset: dict[str, Any] = {}
         graphs = frozenset((*default_graphs, *named_graphs))
         if graphs:
-            if not all(map(is_iri, graphs)):
+            if not all(map(is_valid, graphs)):
                 raise OptionError("A graph's name must be an IRI.")
             dataset = {
                 "default_graph": list(map(NamedNode, default_graphs)),
@@ -90,14 +91,6 @@ class Engine:
             else np.isin(triples.graphs, triples.find(*graphs))
         )
         return Scorers(Knowledge(replace(knowledge.reading, triples=triples.where(rows)), knowledge.options))
-
-
-def is_iri(text: str) -> bool:
-    try:
-        NamedNode(text)
-    except ValueError:
-        return False
-    return True
 
 
 def _shortened(message: str) -> str:

@@ -15,7 +15,7 @@ from rdflib.plugins.sparql.operators import EBV
 from rdflib.plugins.sparql.parserutils import CompValue, Expr, value
 from rdflib.plugins.sparql.sparql import FrozenBindings, QueryContext, SPARQLError
 
-from .planning import plan_order, plan_threshold
+from .planning import has_outer_bindings, plan_order, plan_threshold
 
 UNBOUND = Variable("unbound")
 
@@ -24,7 +24,7 @@ def match(context: QueryContext, part: CompValue) -> Iterator[Any]:
     """A basic graph pattern, joined in rdflib's order, without a new context for each triple."""
     graph: Any = context.graph
     rows: Iterable[dict[Any, Any]] = [dict(context.bindings.items())]
-    open_terms = {term: term for triple in part.triples for term in triple if context[term] is None}
+    open_terms = {term for triple in part.triples for term in triple if context[term] is None}
 
     def joined(
         earlier: Iterable[dict[Any, Any]], triple: tuple[Any, ...], new: list[tuple[Any, int]]
@@ -58,7 +58,7 @@ def project(context: QueryContext, part: CompValue) -> Iterator[Any]:
 
 def _in_scope(context: QueryContext, part: CompValue, rows: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
     """Each row, and what the part's expression may see of it: all, unless an outer join has bound something."""
-    if part.no_isolated_scope or set(context.bindings) <= set(context.initBindings or ()):
+    if part.no_isolated_scope or not has_outer_bindings(context):
         return ((row, row) for row in rows)
     return ((row, row.forget(context, _except=part._vars)) for row in rows)
 

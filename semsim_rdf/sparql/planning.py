@@ -43,6 +43,11 @@ def remade(node: Any, changes: Mapping[str, Any], evaluator: Any) -> Any:
     return copy
 
 
+def has_outer_bindings(context: QueryContext) -> bool:
+    """Whether a join around this part has bound something."""
+    return not set(context.bindings) <= set(context.initBindings or ())
+
+
 def plan_order(context: QueryContext, part: CompValue) -> CompValue | None:
     """What to evaluate under this ORDER BY so that its first condition holds already, if there is a way."""
     first = part.expr[0]
@@ -78,7 +83,7 @@ def _with_ranked_pattern(
 
 def _way_down(context: QueryContext, part: CompValue) -> list[_Step]:
     """Empty where the order of rows would not hold, or where an outer join has bound something."""
-    if not set(context.bindings) <= set(context.initBindings or ()):
+    if has_outer_bindings(context):
         return []
     way = [_Step(part, "p")]
     while (part := way[-1].part[way[-1].key]).name != "BGP":
