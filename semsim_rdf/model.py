@@ -48,6 +48,7 @@ def load(
     annotation_property: Terms | None = None,
     hierarchy_property: Terms | None = None,
     root: Term | None = None,
+    columns: Mapping[str, Any] | None = None,
     evidence: str | Iterable[str] | None = None,
     exclude_evidence: str | Iterable[str] | None = None,
     graphs: Terms | None = None,
@@ -64,11 +65,12 @@ def load(
 
     Args:
         sources: Paths, URLs of SPARQL endpoints, rdflib graphs and datasets, pyoxigraph stores, owlready2
-            ontologies and worlds, or mappings from resources to their concepts.
+            ontologies and worlds, pandas and Polars frames, or mappings from resources to their concepts.
         annotation_property: The properties from resources to concepts, if not those that are found.
         hierarchy_property: The relations that lead upwards beside `rdfs:subClassOf` and SKOS, in place of those
             of the vocabularies that we know. "^name" is one that leads downwards, and [] is none.
         root: Keep only this concept's branch, or this SKOS scheme. In GO, it may be "BP", "MF" or "CC".
+        columns: The columns of a table, by header or number, as in {"resource": "paper", "concept": 3}.
         evidence: Keep only the rows of GAF and GPAD files with these evidence codes.
         exclude_evidence: Leave out the rows with these.
         graphs: Read only these named graphs.
@@ -439,7 +441,7 @@ class Model:
     def similar(
         self,
         x: Terms,
-        k: int = 10,
+        k: int | None = 10,
         *,
         among: Terms | None = None,
         min_score: float = 0.0,
@@ -449,7 +451,7 @@ class Model:
 
         Args:
             x: A resource, a list of concepts, a concept or an instance.
-            k: How many hits to give at most.
+            k: How many hits to give at most. None gives all.
             among: What to choose from: a list, or a class or concept, which stands for all that falls under it.
             min_score: Leave out lower scores.
 
@@ -463,8 +465,9 @@ class Model:
     @scoring
     def neighbors(
         self,
-        k: int = 10,
+        k: int | None = 10,
         *,
+        of: Iterable[Term] | None = None,
         among: Terms | None = None,
         min_score: float = 0.0,
         scheduler: Any = None,
@@ -475,6 +478,7 @@ class Model:
 
         Args:
             k, among, min_score: As for `similar`.
+            of: Search for these only, in this order.
             scheduler: The address of a Dask cluster to search on, or a `Client`.
             progress: Gets the steps, their number and a description, and returns the steps, as for a progress bar.
 
@@ -484,8 +488,28 @@ class Model:
         {'r1': 'r3', 'r2': 'r4', 'r3': 'r1', 'r4': 'r2'}
         """
         comparer = chosen_for_search(self.extraction, options)
-        found = comparer.neighbors(k, among, min_score, scheduler)
-        return iter(progress(found, len(comparer.everything.iris), "Searching"))
+        queries = comparer.everything if of is None else comparer.listed(of)
+        found = comparer.neighbors(k, among, min_score, scheduler, queries)
+        return iter(progress(found, len(queries.iris), "Searching"))
+
+    @scoring
+    def clusters(
+        self, items: Terms | None = None, min_score: float = 0.7, **options: Unpack[ScoringOptions]
+    ) -> list[list[URIRef]]:
+        """Groups of things that are alike, by average linkage. Each starts with its most central member.
+
+        Args:
+            items: What to group: a list, or a class. By default all that `neighbors` ranks.
+            min_score: Two groups join while the mean score between their members is at least this.
+
+        >>> import semsim_rdf
+        >>> model = semsim_rdf.load("ontologies/people.ttl")
+        >>> [[model.label(iri) for iri in group] for group in model.clusters()]
+        [['r1', 'r3'], ['r2', 'r4']]
+        """
+        from .analysis.clusters import clusters
+
+        return clusters(self.extraction, options, items, min_score)
 
     # Analysis
 
@@ -681,6 +705,7 @@ class Model:
         among: Terms | None = None,
         min_score: float = 0.0,
         scheduler: Any = None,
+        update: bool = False,
         merge: bool = False,
         force: bool = False,
         graph: Term | Graph | None = None,
@@ -697,6 +722,7 @@ class Model:
             target: A path, a binary stream, a store's URL, an rdflib graph or dataset, or a pyoxigraph store.
             links: How many neighbours to link each resource to.
             among, min_score, scheduler, progress: As for `neighbors`.
+            update: Keep the weights that the target holds, and write only the links that changed.
             merge: Put the sources' own triples in the file too.
             force: Replace a file that is no source, or stored weights, even if something is lost.
             graph: The named graph for our triples.
@@ -709,11 +735,10 @@ class Model:
         >>> semsim_rdf.load("ontologies/people.ttl").annotate("links.ttl", links=1).links
         4
         """
-        from .write.annotating import content_of, open_target, write
+        request = {name: value for name, value in locals().items() if name != "self"}
+        from .write.annotating import annotate
 
-        opened = open_target(self.extraction, target, graph, merge, force, graph_store, query_url)
-        content = content_of(self.extraction, options, links, among, min_score, scheduler, progress, force)
-        return write(opened, content, dry_run, preview)
+        return annotate(self.extraction, **request)
 
     def _iri(self, term: Term) -> str:
         text, triples = text_of(term), self.extraction.triples

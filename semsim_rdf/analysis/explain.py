@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from rdflib import URIRef
 
+from ..measures.feature_scorer import FeatureScorer
 from ..rdf.terms import as_text, is_literal, split_literal
 from ..search.choosing import comparer_for
 from ..search.comparer import Comparer
 from ..support.aligned import shown, table_lines
 from ..support.text import counted
+from .feature_matches import feature_matches
 from .matches import Part, matches_of
 
 if TYPE_CHECKING:
@@ -113,7 +115,12 @@ def explain(comparer: Comparer, x: Any, y: Any) -> Explanation:
     one, other = comparer.operand(x), comparer.operand(y)
     score = comparer.scorer.score(one, other)
     iris = [None if as_text(item) is None else URIRef(comparer.resolve(item)) for item in (x, y)]
-    links = matches_of(comparer.scorer, one, other)
+    scorer = comparer.scorer
+    links = (
+        list(feature_matches(scorer, one, other))
+        if isinstance(scorer, FeatureScorer)
+        else matches_of(scorer, one, other)
+    )
 
     def with_label(term: str | None) -> tuple[Any, str | None]:
         if term is None:

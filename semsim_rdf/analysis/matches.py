@@ -12,7 +12,6 @@ from ..kernels import combining
 from ..kernels.compiling import Array
 from ..kernels.matching import pair_off_once
 from ..measures.concept_scorer import ConceptScorer
-from ..measures.feature_scorer import FeatureScorer
 from ..measures.scorer import Scorer
 from ..measures.set_scorer import OverlapScorer, PairsScorer
 
@@ -60,10 +59,8 @@ class Match(NamedTuple):
 
 
 def matches_of(scorer: Scorer, one: Array, other: Array) -> list[Match]:
-    if isinstance(scorer, FeatureScorer):
-        return list(_feature_matches(scorer, one, other))
     if isinstance(scorer, PairsScorer):
-        return list(_matched(scorer, one, other, scorer.combination[0]))
+        return list(matched(scorer, one, other, scorer.combination[0]))
     if isinstance(scorer, OverlapScorer):
         return list(_overlap(scorer, one, other))
     assert isinstance(scorer, ConceptScorer)
@@ -71,7 +68,7 @@ def matches_of(scorer: Scorer, one: Array, other: Array) -> list[Match]:
     return [Match(scorer.iri(one[0]), scorer.iri(other[0]), similarity, 1.0, ancestor)]
 
 
-def _matched(scorer: Scorer, one: Array, other: Array, kind: int) -> Iterator[Match]:
+def matched(scorer: Scorer, one: Array, other: Array, kind: int) -> Iterator[Match]:
     iris = scorer.taxonomy.iris
     weights, table = _pair_weights(scorer, one, other, kind) if len(one) and len(other) else ({}, np.empty(0))
     for (row, column), weight in weights.items():
@@ -144,7 +141,7 @@ def _overlap(scorer: OverlapScorer, one: Array, other: Array) -> Iterator[Match]
     sets = scorer.counted(Sets.of((one, other)))
     first, second = set(sets[0].tolist()), set(sets[1].tolist())
     for concept in sorted(first | second):
-        yield _shared_or_not(
+        yield shared_or_not(
             taxonomy.iris[concept],
             concept in first,
             concept in second,
@@ -152,27 +149,9 @@ def _overlap(scorer: OverlapScorer, one: Array, other: Array) -> Iterator[Match]
         )
 
 
-def _shared_or_not(term: str, in_first: bool, in_second: bool, weight: float = 1.0) -> Match:
+def shared_or_not(term: str, in_first: bool, in_second: bool, weight: float = 1.0) -> Match:
     return (
         Match(term, term, 1.0, weight)
         if in_first and in_second
         else Match(term if in_first else None, term if in_second else None)
     )
-
-
-def _feature_matches(scorer: FeatureScorer, one: Array, other: Array) -> Iterator[Match]:
-    features = scorer.features
-    first, second = features.sets[one[0]], features.sets[other[0]]
-    combine = np.intersect1d if scorer.settings.shared_only else np.union1d
-    for path in combine(features.path_of[first], features.path_of[second]).tolist():
-        mine, theirs = (side[features.path_of[side] == path] for side in (first, second))
-        exact = [set(side[scorer.concept_of[side] < 0].tolist()) for side in (mine, theirs)]
-        links = [
-            _shared_or_not(features.values[it], it in exact[0], it in exact[1]) for it in exact[0] | exact[1]
-        ]
-        concepts = [
-            np.sort(found[found >= 0]) for found in (scorer.concept_of[mine], scorer.concept_of[theirs])
-        ]
-        if any(map(len, concepts)):
-            links += _matched(scorer, concepts[0], concepts[1], combining.MATCHING)
-        yield from (link._replace(path=features.paths[path]) for link in links)

@@ -9,8 +9,9 @@ from typer import Option
 
 from ..errors import OptionError
 from .output import Output, say, with_progress, working
+from .source_options import Sources
 from .term_tables import PAIR_COLUMNS, read_terms, resolved
-from .verb import Scoring, Sources, announce, class_or_list, verb
+from .verb import Scoring, announce, class_or_list, verb
 
 
 @verb

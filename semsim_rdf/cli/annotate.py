@@ -9,7 +9,8 @@ from typer import Option
 from ..errors import OptionError
 from ..support.drafts import about_to_write, is_same_file
 from .output import say, with_progress
-from .verb import Among, MinScore, Scheduler, Scoring, Sources, announce, class_or_list, verb
+from .source_options import Sources
+from .verb import Among, MinScore, Scheduler, Scoring, announce, class_or_list, verb
 
 
 @verb

@@ -11,7 +11,8 @@ from ..errors import not_one_of
 from ..support.drafts import about_to_write
 from ..support.text import counted
 from .output import FORMATS, Output, say, with_progress, working
-from .verb import Count, Sources, verb
+from .source_options import Sources
+from .verb import Count, verb
 
 if TYPE_CHECKING:
     from ..definitions import Vocabulary

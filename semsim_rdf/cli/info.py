@@ -1,7 +1,8 @@
 """The verbs that describe: `info` and `measures`."""
 
 from .output import Output
-from .verb import Sources, verb
+from .source_options import Sources
+from .verb import verb
 
 
 @verb

@@ -11,7 +11,8 @@ from typer import Option
 from ..errors import OptionError
 from ..rdf.namespaces import RDF, XSD
 from .output import Output, say
-from .verb import Sources, verb
+from .source_options import Sources
+from .verb import verb
 
 _NUMBERS = {XSD + name for name in ("double", "float", "decimal", "integer")}
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d{1,3})?")

@@ -8,8 +8,9 @@ from typer import Option
 
 from ..errors import OptionError
 from .output import Output, say, with_progress
+from .source_options import Sources
 from .term_tables import PAIR_COLUMNS, listed, read_terms, resolved
-from .verb import Among, Count, MinScore, Scheduler, Scoring, Sources, announce, class_or_list, verb
+from .verb import Among, Count, MinScore, Scheduler, Scoring, announce, class_or_list, verb
 
 Pair = Annotated[tuple[str, str] | None, Option(metavar="A B", help="Two resources, concepts or instances.")]
 

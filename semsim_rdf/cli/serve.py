@@ -8,7 +8,8 @@ from typer import Option
 from ..errors import SemsimError, needs_extra
 from ..server.limits import Limits
 from .output import say, working
-from .verb import Sources, verb
+from .source_options import Sources
+from .verb import verb
 
 
 @verb

@@ -9,7 +9,8 @@ import typer
 
 from ..support.text import counted, one_line
 from .output import Output, say, working
-from .verb import Sources, verb
+from .source_options import Sources
+from .verb import verb
 
 if TYPE_CHECKING:
     from ..analysis.validation import Validation

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -10,6 +11,7 @@ class ReadingOptions:
     # None stands for the relations of the vocabularies that we know.
     hierarchy_property: tuple[str, ...] | None = None
     root: str | None = None
+    columns: Mapping[str, Any] = field(default_factory=dict)
     evidence: tuple[str, ...] = ()
     exclude_evidence: tuple[str, ...] = ()
     graphs: tuple[str, ...] = ()

@@ -9,7 +9,9 @@ from ..errors import OptionError, TermError
 from ..rdf.terms import as_text
 
 
-def checked_limits(k: Any, floor: Any) -> tuple[int, float]:
+def checked_limits(k: Any, floor: Any, candidates: int) -> tuple[int, float]:
+    """A `k` of None asks for all the candidates."""
+    k = max(1, candidates) if k is None else k
     if not isinstance(k, Integral) or int(k) < 1:
         raise OptionError(f"k must be a whole number from 1 upwards, not {k!r}.")
     if floor is not None and not (isinstance(floor, Real) and math.isfinite(floor)):

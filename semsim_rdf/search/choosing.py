@@ -11,7 +11,8 @@ from ..measures.table import DEFAULT_CONCEPT_MEASURE, DEFAULT_MEASURE
 from ..rdf.terms import as_text
 from ..support.text import counted
 from .comparer import Comparer, Hit
-from .kinds import OfConcepts, OfInstances, OfSets
+from .kinds import OfConcepts, OfSets
+from .of_instances import OfInstances
 
 _KINDS: dict[str, type[Comparer]] = {"concepts": OfConcepts, "sets": OfSets, "instances": OfInstances}
 _MOST_KEPT = 64

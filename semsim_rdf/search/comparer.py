@@ -201,14 +201,13 @@ class Comparer(ABC):
         left, right = map(Sets.of, sides)
         return self.scorer.pairs(left, right, np.array(indexes, np.int64).reshape(-1, 2).T)
 
-    def similar(self, item: Any, k: int, among: Any = None, floor: float = 0.0) -> list[Hit]:
+    def similar(self, item: Any, k: int | None, among: Any = None, floor: float = 0.0) -> list[Hit]:
         iri = None if as_text(item) is None else self.resolve(item)
         operand = self.operand(item if iri is None else iri)
         self.refuse_empty(operand, self.names.show(iri) if iri else "The empty list")
         candidates = self.candidates(among, operand)
-        (found,) = self.scorer.best(
-            Sets.of((operand,)), [candidates.position(iri)], candidates.sets, *checked_limits(k, floor)
-        )
+        limits = checked_limits(k, floor, len(candidates.iris))
+        (found,) = self.scorer.best(Sets.of((operand,)), [candidates.position(iri)], candidates.sets, *limits)
         if not len(found[0]) and not floor:
             others = len(candidates.iris) - (candidates.position(iri) >= 0)
             cause = (
@@ -221,11 +220,16 @@ class Comparer(ABC):
         return self._hits(candidates, *found)
 
     def neighbors(
-        self, k: int, among: Any = None, floor: float = 0.0, scheduler: Any = None
+        self,
+        k: int | None,
+        among: Any = None,
+        floor: float = 0.0,
+        scheduler: Any = None,
+        of: Candidates | None = None,
     ) -> Iterator[tuple[URIRef, list[Hit]]]:
-        (iris, queries), candidates = self.everything, self.candidates(among)
-        own = range(len(iris)) if among is None else list(map(candidates.position, iris))
-        search = queries, own, candidates.sets, *checked_limits(k, floor)
+        (iris, queries), candidates = of or self.everything, self.candidates(among)
+        own = range(len(iris)) if iris is candidates.iris else list(map(candidates.position, iris))
+        search = queries, own, candidates.sets, *checked_limits(k, floor, len(candidates.iris))
         if scheduler is None:
             found = self.scorer.best(*search)
         else:

@@ -1,4 +1,4 @@
-"""The three kinds of thing that measures compare: concepts, sets of concepts, and instances."""
+"""Compare concepts, or sets of concepts."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.corpus import Features
 from ..core.sets import NO_ITEMS, Sets
-from ..errors import OptionError, SourceError, TermError
-from ..extract.features import FeatureChoice
+from ..errors import OptionError, TermError
 from ..kernels.compiling import Array
 from ..measures.concept_scorer import ConceptScorer
 from ..rdf.namespaces import ROOT
@@ -120,38 +118,3 @@ class OfSets(Comparer):
         if not corpus.resources:
             raise self.extraction.missing_annotations()
         return Candidates(corpus.resources, corpus.annotations)
-
-
-class OfInstances(Comparer):
-    kind = "instance"
-
-    @cached_property
-    def features(self) -> Features:
-        return self.extraction.features(FeatureChoice.of(self.settings, self.extraction.nodes))
-
-    def find(self, iri: str) -> Array | None:
-        instance = self.extraction.instance(iri)
-        return None if instance is None else np.array([instance], np.int32)
-
-    def canonical(self, iri: str) -> str:
-        return iri
-
-    @cached_property
-    def nameable(self) -> Sequence[Mask]:
-        # The extra last entry is for the terms that are no instance.
-        has_features = np.append(self.features.sets.sizes() > 0, False)
-        return has_features[self.extraction.instance_of], self.extraction.nodes.individuals
-
-    @cached_property
-    def everything(self) -> Candidates:
-        instances, iris = np.flatnonzero(self.features.sets.sizes()), self.extraction.instances.iris
-        if not len(instances):
-            raise SourceError(
-                "The sources have no instances with features: no individual has a chosen property with a "
-                "named value. literals=True (--literals) counts literal values too."
-            )
-        return Candidates([iris[it] for it in instances.tolist()], Sets.singletons(instances))
-
-    def refuse_empty(self, operand: Array, name: str) -> None:
-        if not len(self.features.sets[operand[0]]):
-            raise TermError(f"{name} has no features, so nothing is similar to it.")

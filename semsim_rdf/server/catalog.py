@@ -12,7 +12,7 @@ from ..rdf.names import language_rank
 from ..rdf.namespaces import DCT, OBO, RDFS, ROOT, SCHEMA, SCHEMA_HTTP, SKOS
 from ..rdf.terms import split_literal
 from ..rdf.triples import Mask
-from ..search.kinds import OfInstances
+from ..search.of_instances import OfInstances
 
 DEFAULT_MEASURES = {"resource": "semsim", "instance": "feature-jaccard", "concept": "consim"}
 _DEFINITIONS = (

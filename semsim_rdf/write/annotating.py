@@ -71,6 +71,18 @@ class Summary(NamedTuple):
         return f"{'Wrote' if self.written else 'Would write'} {' and '.join(parts)}{size} to {place}."
 
 
+def annotate(extraction: Extraction, **request: Any) -> Summary:
+    """`request` has the arguments of `Model.annotate`."""
+    opened = open_target(
+        extraction, *map(request.get, ("target", "graph", "merge", "force", "graph_store", "query_url"))
+    )
+    content = content_of(
+        extraction,
+        *map(request.get, ("options", "links", "among", "min_score", "scheduler", "progress", "force")),
+    )
+    return write(opened, content, request["dry_run"], request["preview"])
+
+
 def content_of(
     extraction: Extraction,
     options: Mapping[str, Any],

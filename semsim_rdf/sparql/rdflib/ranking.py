@@ -13,7 +13,7 @@ from rdflib.plugins.sparql.sparql import QueryContext
 
 from ...core.sets import Sets
 from ...rdf.convert import from_rdflib
-from ..functions import Measuring
+from ..measuring import Measuring
 from .graphs import while_unchanged
 
 # A pattern with fewer rows than this is just sorted.

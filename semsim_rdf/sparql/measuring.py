@@ -1,0 +1,130 @@
+"""A measure as a function of two SPARQL terms, which may be sets that travel as text."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+from typing import Protocol
+
+from ..core.sets import Sets
+from ..errors import SemsimError, TermError
+from ..kernels.compiling import Array
+from ..rdf.terms import is_blank, is_literal, literal, split_literal
+from ..search.comparer import Comparer
+
+_SEPARATORS = (re.compile(r"\s+"), re.compile(r"\s*\n\s*"), re.compile(r"\s*[|;]\s*"), re.compile(r"\s*,\s*"))
+# One score alone takes about as long as this many in a row.
+_SCORES_IN_A_CALL = 50
+_MOST_KEPT_SCORES = 20_000_000
+
+
+class Listener(Protocol):
+    """Passes on what a query's terms give cause to say."""
+
+    def unknown(self, cause: Callable[[], object]) -> None: ...
+
+    def tell(self, kind: str, message: Callable[[], str]) -> None: ...
+
+
+class Measuring:
+    """A measure as a function of two terms.
+
+    Engines ask for one row at a time. Once a term has recurred for as long as it takes to score it against
+    everything, that is done, and later rows look their score up.
+    """
+
+    def __init__(self, comparer: Comparer, session: Listener) -> None:
+        self.comparer, self._session = comparer, session
+        self._operands: dict[str, Array | None] = {}
+        # For each side: how often a term stood there, and its scores against everything.
+        self._uses: tuple[Counter[str], Counter[str]] = Counter(), Counter()
+        self._rows: tuple[dict[str, memoryview], dict[str, memoryview]] = {}, {}
+        self._places: dict[str, int] = {}
+        self._scores_rows = True
+
+    def __call__(self, one: str, other: str) -> float | None:
+        if (row := self._rows[0].get(one)) is not None and (place := self._places.get(other)) is not None:
+            return row[place]
+        if (row := self._rows[1].get(other)) is not None and (place := self._places.get(one)) is not None:
+            return row[place]
+        first, second = self.operand(one), self.operand(other)
+        if first is None or second is None:
+            return None
+        self._count_use(0, one, first)
+        self._count_use(1, other, second)
+        return self.comparer.scorer.score(first, second)
+
+    def operand(self, term: str) -> Array | None:
+        if term not in self._operands:
+            self._operands[term] = self.find(term)
+            if self._operands[term] is None:
+                self._session.unknown(lambda: self._why_unknown(term))
+            elif self.comparer.find(term) is None and (
+                new := self.comparer.extraction.replacements.get(term)
+            ):
+                self._session.tell("replaced", partial(self.comparer.lookup.replacement_notice, term, new))
+        return self._operands[term]
+
+    def _count_use(self, side: int, term: str, operand: Array) -> None:
+        uses = self._uses[side][term] = self._uses[side][term] + 1
+        if uses < 4 or term in self._rows[side] or not self._scores_rows or not self.comparer.places:
+            return
+        everything = self.comparer.everything.sets
+        if uses * _SCORES_IN_A_CALL > len(everything):
+            rows = self._rows[side]
+            if len(rows) * len(everything) > _MOST_KEPT_SCORES:
+                rows.clear()
+                self._uses[side].clear()
+            self._places = self.comparer.places
+            one = Sets.of((operand,))
+            backwards = side == 1 and not self.comparer.settings.row.symmetric
+            try:
+                rows[term] = (
+                    self.comparer.scorer.matrix(*((everything, one) if backwards else (one, everything)))
+                    .ravel()
+                    .data
+                )
+            except SemsimError:  # It is about a resource that this query may never come to.
+                self._scores_rows = False
+
+    def find(self, term: str) -> Array | None:
+        """The operand of an IRI, or of a literal that names one thing or lists concepts."""
+        comparer = self.comparer
+        if not is_literal(term):
+            found = comparer.find(term)
+            return comparer.find(comparer.extraction.replacements.get(term, term)) if found is None else found
+        text = split_literal(term).text.strip()
+        if (found := comparer.find(text)) is not None:
+            return found
+        index, concepts = comparer.extraction.corpus.taxonomy.index, comparer.extraction.is_concept
+        lists = [[part for part in separator.split(text) if part] for separator in _SEPARATORS]
+
+        def is_concept_or_replaced(name: str) -> bool:
+            return bool(comparer.names.matches(name, concepts) or comparer.lookup.replacement(name))
+
+        readings = chain(
+            (parts for parts in lists if all(part in index for part in parts)),
+            (text for among in comparer.nameable if comparer.names.matches(text, among)),
+            (parts for parts in lists if all(comparer.names.matches(part, concepts) for part in parts)),
+            (parts for parts in [[text], *lists] if all(map(is_concept_or_replaced, parts))),
+        )
+        try:
+            return next(map(comparer.operand, readings), None)
+        except TermError:
+            return None
+
+    def _why_unknown(self, term: str) -> str:
+        name = split_literal(term).text if is_literal(term) else term
+        try:
+            if not is_blank(term):
+                self.comparer.operand(name.split() if name.count("://") > 1 and is_literal(term) else name)
+        except TermError as error:
+            return str(error)
+        return f"Unknown {self.comparer.kind} {name!r}."
+
+
+def set_literal(*members: str) -> str:
+    """A set travels as text, like a GROUP_CONCAT of its concepts."""
+    texts = sorted({split_literal(member).text if is_literal(member) else member for member in members})
+    return literal(("\n" if any(" " in text for text in texts) else " ").join(texts))
