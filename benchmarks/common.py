@@ -1,6 +1,9 @@
 """What the benchmarks share: data, timing and printing."""
 
+import csv
+import gzip
 import os
+import re
 import subprocess
 import sys
 import time
@@ -15,6 +18,33 @@ DATA = Path(os.environ.get("SEMSIM_RDF_DATA", Path(__file__).parent.parent.paren
 HPO = DATA / "hpo/hp.obo.gz", DATA / "hpo/omim.hpoa.gz"
 GO = DATA / "go/go-basic.obo.gz", DATA / "go/ecocyc.gaf.gz"
 ACM = DATA / "acm/taxonomy.owl", DATA / "acm/papers.ttl"
+
+
+def patients(model):
+    """The phenotypes of each published patient, and the place of the diagnosis among the model's resources."""
+    with (DATA / "hpo/patients.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    places = {iri: place for place, iri in enumerate(model.resources)}
+    queries = [sorted({model.resolve(it) for it in row["phenotypes"].split("|")}) for row in rows]
+    return queries, [places[model.resolve(row["diagnosis"])] for row in rows]
+
+
+def reciprocal_ranks(scores, answers):
+    """For each row of scores, one over the rank of its answer. A tie counts at its mean."""
+    own = scores[np.arange(len(scores)), answers][:, None]
+    return 1 / ((scores > own).sum(axis=1) + ((scores == own).sum(axis=1) + 1) / 2)
+
+
+def write_for_hpo3(folder):
+    """Write HPO as hpo3 reads it, and return the ontology's text."""
+    obo, hpoa = (gzip.decompress(it.read_bytes()).decode() for it in HPO)
+    # hpo3 would count the rows of absent phenotypes.
+    rows = [row for row in hpoa.splitlines(True) if not re.search(r"\t(0/\d+|HP:0040285)\t", row)]
+    (folder / "hp.obo").write_text(obo)
+    (folder / "phenotype.hpoa").write_text("".join(rows))
+    header = "ncbi_gene_id\tgene_symbol\thpo_id\thpo_name\tfrequency\tdisease_id\n"
+    (folder / "genes_to_phenotype.txt").write_text(header)
+    return obo
 
 
 def timed(work):

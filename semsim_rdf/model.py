@@ -283,10 +283,10 @@ class Model:
         >>> semsim_rdf.load("ontologies/people.ttl").summary("r1")
         'Read 5 concepts and 4 resources annotated by dct:subject; measure semsim; weighting af.'
         """
-        is_search = x is not None or options
-        return report.summary(
-            self.extraction, chosen_for_search(self.extraction, options, x).settings if is_search else None
-        )
+        if x is None and not options:
+            return report.summary(self.extraction, None)
+        comparer = chosen_for_search(self.extraction, options, x)
+        return report.summary(comparer.extraction, comparer.settings)
 
     # Concepts
 
@@ -450,7 +450,8 @@ class Model:
         """What is most similar to x, best first. x itself and scores of 0 are left out, and ties go by IRI.
 
         Args:
-            x: A resource, a list of concepts, a concept or an instance.
+            x: A resource, a concept or an instance; or a list of concepts, or a mapping from them to weights,
+                for which the default measure is `relevance`.
             k: How many hits to give at most. None gives all.
             among: What to choose from: a list, or a class or concept, which stands for all that falls under it.
             min_score: Leave out lower scores.

@@ -111,6 +111,8 @@ class Explanation:
 
 
 def explain(comparer: Comparer, x: Any, y: Any) -> Explanation:
+    if comparer.settings.reverse:
+        return explain(comparer_for(comparer.extraction, comparer.settings._replace(reverse=False)), y, x)
     names = comparer.names
     one, other = comparer.operand(x), comparer.operand(y)
     score = comparer.scorer.score(one, other)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from rdflib import URIRef
 
-from ..core.sets import Sets
+from ..core.sets import Sets, for_kernels, weights_of
 from ..kernels import combining
 from ..kernels.compiling import Array
 from ..kernels.matching import pair_off_once
@@ -82,16 +82,24 @@ def matched(scorer: Scorer, one: Array, other: Array, kind: int) -> Iterator[Mat
 
 def _pair_weights(scorer: Scorer, one: Array, other: Array, kind: int) -> tuple[dict[Cell, float], Array]:
     """The cells that explain the score, each with its part in it; and the table of all cells."""
-    whole_table, row_of = scorer.concept_scores.table(Sets.of((one,)), other)
-    table = whole_table[row_of[one], : len(other)]
+    whole_table, row_of = scorer.concept_scores.table(Sets.of((other,)), one)
+    table = whole_table[row_of[other], : len(one)].T
     is_same = one[:, None] == other
     # Each concept's best match. Of several that are as good, it is the concept itself.
     forth = [(row, _best(table[row], is_same[row])) for row in range(len(one))]
     back = [(_best(table[:, column], is_same[:, column]), column) for column in range(len(other))]
+    if kind in (combining.COVERAGE, combining.RELEVANCE):
+        wanted = weights_of(one)
+        shares = {cell: table[cell] * wanted[cell[0]] for cell in forth if table[cell] > 0 or is_same[cell]}
+        if kind == combining.COVERAGE:
+            return shares, table
+        # What is shown for a pair is the part of the wanted concept's information that it accounts for.
+        ic = scorer.ic[one][:, None]
+        return shares, np.divide(table, ic, out=is_same.astype(float), where=ic > 0)
     if kind in (combining.BEST_MATCH, combining.WEIGHTED_BEST_MATCH):
         weights: defaultdict[Cell, float] = defaultdict(float)
         for cells, concepts in ((forth, one), (back, other)):
-            counts = scorer.ic[concepts] if kind == combining.WEIGHTED_BEST_MATCH else np.ones(len(concepts))
+            counts = scorer.ic[concepts] if kind == combining.WEIGHTED_BEST_MATCH else weights_of(concepts)
             for cell, share in zip(cells, counts / (counts.sum() or 1.0), strict=True):
                 weights[cell] += table[cell] * share
         return weights, table
@@ -101,18 +109,21 @@ def _pair_weights(scorer: Scorer, one: Array, other: Array, kind: int) -> tuple[
         deciding = choose(sorted(forth + back, key=lambda cell: not is_same[cell]), key=table.__getitem__)
         others = {cell: 0.0 for cell in forth + back if table[cell] > 0 or is_same[cell]}
         return others | {deciding: table[deciding]}, table
+    counted = table * np.minimum(weights_of(one)[:, None], weights_of(other))
     if kind == combining.AVERAGE:
         cells = [(row, column) for row in range(len(one)) for column in range(len(other))]
     else:
-        upright, whole = pair_off_once(whole_table, row_of, other, one, kind == combining.GREEDY)
+        sides = for_kernels(one), for_kernels(other)
+        flipped, whole = pair_off_once(whole_table, row_of, *sides, kind == combining.GREEDY)
+        upright = not flipped
         cells = [(a, b) if upright else (b, a) for a, b in enumerate(whole[0, : min(table.shape)].tolist())]
         if kind == combining.GREEDY:
             cells += [cell for place, cell in enumerate(back if upright else forth) if whole[1, place] < 0]
         else:
-            cells = _preferring_same(cells, table, is_same)
+            cells = _preferring_same(cells, counted, is_same)
         # A pair that shares nothing is in the matching only because its concepts were left over.
         cells = [cell for cell in cells if table[cell] > 0 or is_same[cell]]
-    return {cell: table[cell] for cell in cells}, table
+    return {cell: counted[cell] for cell in cells}, table
 
 
 def _best(scores: Array, is_same: Array) -> int:

@@ -11,7 +11,7 @@ from ..errors import OptionError
 from .output import Output, say, with_progress, working
 from .source_options import Sources
 from .term_tables import PAIR_COLUMNS, read_terms, resolved
-from .verb import Scoring, announce, class_or_list, verb
+from .verb import Concepts, Pair, Scoring, announce, class_or_list, concepts_or, verb
 
 
 @verb
@@ -19,14 +19,20 @@ def explain(
     sources: Sources,
     scoring: Scoring,
     output: Output,
-    pair: Annotated[tuple[str, str], Option(metavar="A B", help="Two resources, concepts or instances.")],
+    pair: Pair = None,
+    concept: Concepts = None,
+    hit: Annotated[str | None, Option(metavar="TERM", help="What `similar` found for the concepts.")] = None,
 ) -> None:
     """Show why two things have their score. `-o FILE.png` draws it."""
     from ..analysis.matches import Part
+    from ..measures.settings import for_a_list
 
+    if (concept is None) != (hit is None) or (pair is None) == (hit is None):
+        raise OptionError("Give either --pair A B, or --hit with --concept once for each concept.")
     model = sources.load()
-    announce(model, scoring)
-    explanation = model.explain(*pair, **scoring.options())
+    x, y = pair or (concepts_or(None, concept, model), str(hit))
+    announce(model, scoring, searches=pair is None, x=None if pair else x)
+    explanation = model.explain(x, y, **(scoring.options() if pair else for_a_list(scoring.options())))
     if output.wants_picture:
         output.write_picture(explanation.plot())
     elif output.format == "json":
@@ -142,6 +148,6 @@ def evaluate(
 
 
 def _spelt(options: dict[str, Any]) -> str:
-    return " ".join(
-        f"{name}={','.join(value) if isinstance(value, tuple) else value}" for name, value in options.items()
-    )
+    from ..measures.settings import spelt
+
+    return " ".join(f"{name}={spelt(value)}" for name, value in options.items())

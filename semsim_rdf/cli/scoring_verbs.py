@@ -10,9 +10,19 @@ from ..errors import OptionError
 from .output import Output, say, with_progress
 from .source_options import Sources
 from .term_tables import PAIR_COLUMNS, listed, read_terms, resolved
-from .verb import Among, Count, MinScore, Scheduler, Scoring, announce, class_or_list, verb
-
-Pair = Annotated[tuple[str, str] | None, Option(metavar="A B", help="Two resources, concepts or instances.")]
+from .verb import (
+    Among,
+    Concepts,
+    Count,
+    MinScore,
+    Pair,
+    Scheduler,
+    Scoring,
+    announce,
+    class_or_list,
+    concepts_or,
+    verb,
+)
 
 
 @verb
@@ -23,9 +33,7 @@ def similar(
     to: Annotated[
         str | None, Option(metavar="TERM", help="A resource, concept or instance: IRI, CURIE or label.")
     ] = None,
-    concept: Annotated[
-        list[str] | None, Option(metavar="TERM", help="One of a set of concepts to search by.")
-    ] = None,
+    concept: Concepts = None,
     k: Count = 10,
     among: Among = None,
     min_score: MinScore = 0.0,
@@ -34,7 +42,7 @@ def similar(
     if (to is None) == (concept is None):
         raise OptionError("Give either --to, or --concept once for each concept.")
     model = sources.load()
-    x = concept or str(to)
+    x = concepts_or(to, concept, model)
     announce(model, scoring, searches=True, x=x)
     hits = model.similar(x, k, among=class_or_list(among), min_score=min_score, **scoring.options())
     if not hits and min_score:
@@ -51,6 +59,10 @@ def neighbors(
     sources: Sources,
     scoring: Scoring,
     output: Output,
+    of: Annotated[
+        list[str] | None,
+        Option(metavar="TERM|FILE", help="Search for this only, or for those that a file lists."),
+    ] = None,
     k: Count = 10,
     among: Among = None,
     min_score: MinScore = 0.0,
@@ -61,6 +73,7 @@ def neighbors(
     announce(model, scoring, searches=True)
     found = model.neighbors(
         k,
+        of=of and list(listed(model, scoring.options(), of)),
         among=class_or_list(among),
         min_score=min_score,
         scheduler=scheduler,

@@ -11,6 +11,7 @@ import typer
 from typer import Option
 
 from ..errors import SemsimError, SemsimWarning
+from ..measures.annotation_weights import with_weights
 from ..measures.keywords import HIERARCHIES, NORMS
 from ..support.drafts import about_to_write
 from .output import say
@@ -25,6 +26,10 @@ Among = Annotated[
         metavar="TERM", help="Choose among the members of this class; or, given twice or more, among these."
     ),
 ]
+Concepts = Annotated[
+    list[str] | None, Option(metavar="TERM", help="One of a list of concepts. TERM=2 gives it a weight.")
+]
+Pair = Annotated[tuple[str, str] | None, Option(metavar="A B", help="Two resources, concepts or instances.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Search on this Dask cluster.")]
 MinScore = Annotated[float, Option(metavar="SCORE", help="Leave out lower scores.")]
 
@@ -67,7 +72,12 @@ def verb(function: Callable[..., None]) -> Callable[..., None]:
 class Scoring:
     measure: Annotated[
         str | None,
-        Option("--measure", "-m", metavar="NAME", help="See the verb `measures`. [default: semsim]"),
+        Option(
+            "--measure",
+            "-m",
+            metavar="NAME",
+            help="See the verb `measures`. [default: semsim; relevance for --concept]",
+        ),
     ] = None
     weighting: Annotated[
         str | None,
@@ -87,7 +97,12 @@ class Scoring:
     gamma: Annotated[float | None, Option(help="For feature-tversky.")] = None
     properties: Annotated[
         list[str] | None,
-        Option("--property", "--properties", metavar="TERM", help="Take features from this property only."),
+        Option(
+            "--property",
+            "--properties",
+            metavar="TERM",
+            help="Take annotations or features from this property only. TERM=2 weighs its annotations.",
+        ),
     ] = None
     exclude_properties: Annotated[
         list[str] | None,
@@ -106,6 +121,9 @@ class Scoring:
         str | None,
         Option(metavar="|".join(HIERARCHIES), help="Add the instances' distance to a feature measure."),
     ] = None
+    reverse: Annotated[
+        bool, Option("--reverse", help="Exchange the two sides, for coverage and other one-way measures.")
+    ] = False
 
     def __post_init__(self) -> None:
         from ..measures.settings import settings_from
@@ -118,6 +136,11 @@ class Scoring:
         return {
             name: value for name, value in asdict(self).items() if value is not None and value is not False
         }
+
+
+def concepts_or(term: str | None, concepts: list[str] | None, model: "Model") -> Any:
+    """What `--concept` lists, with its weights; or else the term."""
+    return with_weights(concepts, model.__contains__) if concepts else term
 
 
 def class_or_list(among: list[str] | None) -> str | list[str] | None:

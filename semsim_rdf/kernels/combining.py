@@ -1,7 +1,7 @@
 """Combine the scores of concepts into the scores of sets.
 
 Each query set gets one table from `concept_scores.fill`, with a column for each of its concepts. All
-targets are scored from that table. A concept's best match is its highest score with the other set.
+targets are scored from that table.
 
 A search wants only the k best targets. It keeps the k best scores so far in a min-heap, `top_k`.
 So `top_k[0]` is the threshold, and a target that cannot reach it need not be scored.
@@ -11,53 +11,37 @@ import math
 
 import numpy as np
 
-from .compiling import Array, SetArrays, kernel, step
+from .best_matches import best_of_query, best_of_rows, best_of_target
+from .compiling import Array, SetArrays, WeightedItems, WeightedSetArrays, inlined_step, kernel, step
 from .concept_scores import ConceptFormula, PathFactors, fill
-from .matching import Scratch, gives_rows, new_scratch, pair_off
+from .matching import Scratch, compared, new_scratch, pair_off
+from .sums import add, add_row, information_of, set_at, size_of
 from .threads import StopFlag, stopped
-from .vectors import WIDTH, added_up, higher, highest, load, minus, padded, plus, spread, store
+from .vectors import padded
 from .walks import list_in_order
 
-MATCHING, GREEDY, AVERAGE, MAXIMUM, BEST_MATCH, WEIGHTED_BEST_MATCH, WORST_BEST_MATCH = range(7)
+MATCHING, GREEDY, AVERAGE = range(3)
+# The others rest on best matches alone. In a reversed one, the target takes the part of the query.
+MAXIMUM, BEST_MATCH, WEIGHTED_BEST_MATCH, WORST_BEST_MATCH = range(3, 7)
+COVERAGE, REVERSED_COVERAGE, RELEVANCE, REVERSED_RELEVANCE = range(7, 11)
 BY_MAX, BY_MIN, BY_AVE, BY_GAV, UNDIVIDED = range(5)
 
-# One of the ways to combine; what to divide a matching's weight by; and for WEIGHTED_BEST_MATCH,
-# each concept's weight.
+# One of the ways to combine; what to divide a matching's weight by; and each concept's IC, if that is needed.
 Combination = tuple[int, int, Array]
 
-# Adding and then subtracting this number splits a score into a coarse and a fine part. The sums of
-# both parts are exact, so the order of adding does not matter. Scores that are equal on paper then tie.
-_SPLITTER = 1.5 * 2.0**26
 # A bound is compared with a slightly lower threshold, so that rounding cannot drop a target that ties.
 _ROUNDING = 1e-12
 
 
 @step
-def _add(total: tuple[float, float], value: float) -> tuple[float, float]:
-    """Add to a total that is kept as a coarse and a fine part."""
-    coarse = (value + _SPLITTER) - _SPLITTER
-    return total[0] + coarse, total[1] + (value - coarse)
-
-
-@step
-def _divisor(norm: int, one: int, other: int) -> float:
+def _divisor(norm: int, one: float, other: float) -> float:
     if norm == BY_GAV:
         return math.sqrt(one * other)
     if norm == BY_AVE:
         return (one + other) / 2
     if norm == BY_MAX:
-        return float(max(one, other))
-    return float(min(one, other)) if norm == BY_MIN else 1.0
-
-
-@step
-def _sum(values: Array, first: int, width: int, total: tuple[float, float]) -> tuple[float, float]:
-    """Add a padded row to the total, as `_add` would, but a vector at a time."""
-    splitter, coarse, fine = spread(_SPLITTER), spread(0.0), spread(0.0)
-    for at in range(first, first + width, WIDTH):
-        rounded = minus(plus(load(values, at), splitter), splitter)
-        coarse, fine = plus(coarse, rounded), plus(fine, minus(load(values, at), rounded))
-    return total[0] + added_up(coarse), total[1] + added_up(fine)
+        return max(one, other)
+    return min(one, other) if norm == BY_MIN else 1.0
 
 
 @step
@@ -69,15 +53,20 @@ def _greatest(values: Array) -> float:
 
 
 @step
-def _weighted_mean(values: Array, concepts: Array, weights: Array, otherwise: float) -> float:
-    total, weight = (0.0, 0.0), (0.0, 0.0)
-    for position in range(len(values)):
-        total = _add(total, values[position] * weights[concepts[position]])
-        weight = _add(weight, weights[concepts[position]])
-    return (total[0] + total[1]) / (weight[0] + weight[1]) if weight[0] + weight[1] > 0 else otherwise
+def _are_same(one: Array, other: Array) -> bool:
+    return compared(one, other) == 0
 
 
 @step
+def _weighted_mean(values: Array, concepts: Array, weights: Array, otherwise: float) -> float:
+    total, weight = (0.0, 0.0), (0.0, 0.0)
+    for position in range(len(values)):
+        total = add(total, values[position] * weights[concepts[position]])
+        weight = add(weight, weights[concepts[position]])
+    return (total[0] + total[1]) / (weight[0] + weight[1]) if weight[0] + weight[1] > 0 else otherwise
+
+
+@inlined_step
 def _from_best_matches(
     how: Combination, query: Array, target: Array, query_best: Array, target_best: Array
 ) -> float:
@@ -85,7 +74,7 @@ def _from_best_matches(
     kind, _, weights = how
     if kind == WEIGHTED_BEST_MATCH:
         # Where the weights add up to 0, equal sets score 1 and all others 0.
-        same = 1.0 if gives_rows(query, target) and gives_rows(target, query) else 0.0
+        same = 1.0 if _are_same(query, target) else 0.0
         return (
             _weighted_mean(query_best, query, weights, same)
             + _weighted_mean(target_best, target, weights, same)
@@ -104,8 +93,8 @@ def _from_pairing(
     how: Combination,
     table: Array,
     row_of: Array,
-    query: Array,
-    target: Array,
+    query: WeightedItems,
+    target: WeightedItems,
     scratch: Scratch,
     stop: StopFlag,
 ) -> float:
@@ -114,31 +103,18 @@ def _from_pairing(
     pair_off(table, row_of, query, target, kind == GREEDY, scratch, stop)
     if stopped(stop):  # The matching is unfinished, so its column numbers are not safe to use.
         return 0.0
-    rows, columns = min(len(query), len(target)), max(len(query), len(target))
+    rows, columns = min(len(query[0]), len(target[0])), max(len(query[0]), len(target[0]))
     width, total = padded(columns), (0.0, 0.0)
     for row in range(rows):
-        total = _add(total, scores[row * width + integers[0, row]])
+        total = add(total, scores[row * width + integers[0, row]])
     # Under GREEDY, each concept that is left over adds its best match.
     for column in range(columns if kind == GREEDY else 0):
         if integers[1, column] < 0:
             best = 0.0
             for row in range(rows):
                 best = max(best, scores[row * width + column])
-            total = _add(total, best)
-    return (total[0] + total[1]) / _divisor(norm, rows, columns)
-
-
-@step
-def _best_of_rows(table: Array, best: Array, stop: StopFlag) -> None:
-    """Find the best match in the query for the concept of each row."""
-    width = table.shape[1]
-    for row in range(1, len(table)):
-        if stopped(stop):
-            return
-        bests = spread(0.0)
-        for at in range(row * width, (row + 1) * width, WIDTH):
-            bests = higher(bests, load(table, at))
-        best[row] = highest(bests)
+            total = add(total, best)
+    return (total[0] + total[1]) / _divisor(norm, size_of(query), size_of(target))
 
 
 @step
@@ -157,26 +133,14 @@ def _replace_lowest(heap: Array, score: float) -> None:
 
 
 @step
-def _best_of_target(row_of: Array, row_best: Array, target: Array, target_best: Array) -> float:
-    """Find each target concept's best match in the query, and return their sum."""
-    total = (0.0, 0.0)
-    for position in range(len(target)):
-        target_best[position] = row_best[row_of[np.uint32(target[position])]]
-        total = _add(total, target_best[position])
-    return total[0] + total[1]
-
-
-@step
-def _best_of_query(table: Array, row_of: Array, target: Array, query_best: Array) -> float:
-    """Find each query concept's best match in the target, and return their sum."""
-    width = table.shape[1]
-    for at in range(0, width, WIDTH):
-        bests = spread(0.0)
-        for position in range(len(target)):
-            bests = higher(bests, load(table, row_of[np.uint32(target[position])] * width + at))
-        store(query_best, at, bests)
-    total = _sum(query_best, 0, width, (0.0, 0.0))
-    return total[0] + total[1]
+def _relevance(
+    wanted: WeightedItems, found: float, described: WeightedItems, mentioned: float, ic: Array
+) -> float:
+    """`found` is the sum of the best matches of the wanted concepts, and `mentioned` that of the other set."""
+    whole = information_of(wanted, ic)
+    if whole == 0:
+        return 1.0 if _are_same(wanted[0], described[0]) else 0.0
+    return found / whole * np.cbrt(mentioned / information_of(described, ic)) if found else 0.0
 
 
 @step
@@ -184,8 +148,8 @@ def _score_targets(
     how: Combination,
     table: Array,
     row_of: Array,
-    query: Array,
-    targets: SetArrays,
+    query: WeightedItems,
+    targets: WeightedSetArrays,
     top_k: Array,
     row_best: Array,
     scratch: Scratch,
@@ -197,57 +161,76 @@ def _score_targets(
     A search by MATCHING gets only an upper bound on each matching's weight: the sum of the target's best
     matches. The bound is written as a negative number, which marks the target as not yet solved.
     """
-    kind, (starts, items) = how[0], targets
+    (kind, _, ic), is_search = how, len(top_k) > 0
     query_best, target_best, width = scratch[2][0], scratch[2][1], table.shape[1]
-    bounded = kind == MATCHING and len(top_k) > 0
-    if bounded or kind >= MAXIMUM:
-        _best_of_rows(table, row_best, stop)
+    query_size = information_of(query, ic) if kind == RELEVANCE else size_of(query)
+    bounded = kind == MATCHING and is_search
+    starts_at_target = bounded or (kind >= MAXIMUM and kind != COVERAGE and kind != RELEVANCE)
+    if starts_at_target or kind == RELEVANCE:
+        best_of_rows(table, row_best, stop)
     for index in range(len(out)):
         if stopped(stop):
             return
-        target = items[starts[index] : starts[index + 1]]
-        if len(target) == 0:
+        target = set_at(targets, index)
+        concepts, threshold = target[0], top_k[0] * (1 - _ROUNDING) if is_search else 0.0
+        if len(concepts) == 0:
             continue
+        of_target = best_of_target(row_of, row_best, target, target_best) if starts_at_target else 0.0
         if bounded:
-            out[index] = -_best_of_target(row_of, row_best, target, target_best)
-        elif kind == BEST_MATCH:
-            target_mean = _best_of_target(row_of, row_best, target, target_best) / len(target)
-            # The query's mean cannot exceed the score of the best pair, which gives an upper bound.
-            if len(top_k) and (_greatest(target_best[: len(target)]) + target_mean) / 2 < top_k[0] * (
-                1 - _ROUNDING
-            ):
-                continue
-            out[index] = (_best_of_query(table, row_of, target, query_best) / len(query) + target_mean) / 2
-            if len(top_k) and out[index] > top_k[0]:
-                _replace_lowest(top_k, out[index])
+            out[index] = -of_target
+            continue
+        if kind == REVERSED_COVERAGE:
+            score = of_target / size_of(target)
         elif kind >= MAXIMUM:
-            _best_of_query(table, row_of, target, query_best)
-            _best_of_target(row_of, row_best, target, target_best)
-            out[index] = _from_best_matches(
-                how, query, target, query_best[: len(query)], target_best[: len(target)]
-            )
+            target_mean = of_target / size_of(target) if kind == BEST_MATCH else 0.0
+            # The query's mean cannot exceed the score of the best pair, which gives an upper bound.
+            can_prune = is_search and kind == BEST_MATCH
+            if can_prune and (_greatest(target_best[: len(concepts)]) + target_mean) / 2 < threshold:
+                continue
+            of_query = best_of_query(table, row_of, concepts, query[1], query_best)
+            if kind == BEST_MATCH:
+                score = (of_query / query_size + target_mean) / 2
+            elif kind == COVERAGE:
+                score = of_query / query_size
+            elif kind == RELEVANCE:
+                # Its other factor is at most 1.
+                if of_query < threshold * query_size:
+                    continue
+                of_target = best_of_target(row_of, row_best, target, target_best)
+                score = _relevance(query, of_query, target, of_target, ic)
+            elif kind == REVERSED_RELEVANCE:
+                score = _relevance(target, of_target, query, of_query, ic)
+            else:
+                score = _from_best_matches(
+                    how, query[0], concepts, query_best[: len(query[0])], target_best[: len(concepts)]
+                )
         elif kind == AVERAGE:
             total = (0.0, 0.0)
-            for concept in target:
-                total = _sum(table, row_of[concept] * width, width, total)
-            out[index] = (total[0] + total[1]) / (len(query) * len(target))
+            for concept in concepts:
+                total = add_row(total, table, row_of[concept] * width, width)
+            score = (total[0] + total[1]) / (query_size * len(concepts))
         else:
-            out[index] = _from_pairing(how, table, row_of, query, target, scratch, stop)
+            score = _from_pairing(how, table, row_of, query, target, scratch, stop)
+        out[index] = score
+        if is_search and score > top_k[0]:
+            _replace_lowest(top_k, score)
 
 
 @step
-def _estimate(norm: int, bound: float, query_size: int, target_size: int) -> float:
+def _estimate(norm: int, bound: float, query_size: float, target_size: float) -> float:
     """Guess a score from its bound, which counts every target concept though some may find no partner."""
     return bound / _divisor(norm, query_size, target_size) * min(1.0, query_size / target_size)
 
 
 @step
-def _kth_best_estimate(norm: int, query_size: int, starts: Array, top_k: Array, out: Array) -> float:
+def _kth_best_estimate(
+    norm: int, query_size: float, targets: WeightedSetArrays, top_k: Array, out: Array
+) -> float:
     """The estimate that the k most promising targets reach. This borrows the heap, and resets it."""
     floor = top_k[0]
     for index in range(len(out)):
         if out[index] < 0:
-            estimate = _estimate(norm, -out[index], query_size, starts[index + 1] - starts[index])
+            estimate = _estimate(norm, -out[index], query_size, size_of(set_at(targets, index)))
             if estimate > top_k[0]:
                 _replace_lowest(top_k, estimate)
     kth_best = top_k[0]
@@ -261,8 +244,8 @@ def _solve_matchings(
     how: Combination,
     table: Array,
     row_of: Array,
-    query: Array,
-    targets: SetArrays,
+    query: WeightedItems,
+    targets: WeightedSetArrays,
     least_estimate: float,
     top_k: Array,
     scratch: Scratch,
@@ -274,16 +257,16 @@ def _solve_matchings(
     A matching weighs no more than the best matches of either set. If either sum is under the
     threshold, the target gets 0 and its matching is never computed.
     """
-    (starts, items), norm, query_best = targets, how[1], scratch[2][0]
+    norm, query_size, query_best = how[1], size_of(query), scratch[2][0]
     for index in range(len(out)):
-        bound, size = -out[index], starts[index + 1] - starts[index]
-        if bound <= 0 or _estimate(norm, bound, len(query), size) < least_estimate:
+        bound, target = -out[index], set_at(targets, index)
+        size = size_of(target)
+        if bound <= 0 or _estimate(norm, bound, query_size, size) < least_estimate:
             continue
         if stopped(stop):
             return
-        needed, score = top_k[0] * _divisor(norm, len(query), size) * (1 - _ROUNDING), 0.0
-        target = items[starts[index] : starts[index + 1]]
-        if bound >= needed and _best_of_query(table, row_of, target, query_best) >= needed:
+        needed, score = top_k[0] * _divisor(norm, query_size, size) * (1 - _ROUNDING), 0.0
+        if bound >= needed and best_of_query(table, row_of, target[0], query[1], query_best) >= needed:
             score = _from_pairing(how, table, row_of, query, target, scratch, stop)
         out[index] = score
         if score > top_k[0]:
@@ -304,8 +287,8 @@ def combine(
     measure: ConceptFormula,
     factors: PathFactors | None,
     how: Combination,
-    queries: SetArrays,
-    targets: SetArrays,
+    queries: WeightedSetArrays,
+    targets: WeightedSetArrays,
     plan: tuple[Array, Array],
     walk: Array,
     heaps: Array,
@@ -318,17 +301,18 @@ def combine(
     least score of interest, and a target that cannot reach the top k may be left at 0. To get every
     score, pass rows of length 0.
     """
-    (starts, items), (nodes, row_of) = queries, plan
+    (starts, items, weights), (nodes, row_of) = queries, plan
     scratch, row_best = new_scratch(_largest(starts), _largest(targets[0])), np.empty(len(nodes))
     for index in range(len(starts) - 1):
-        query, top_k = items[starts[index] : starts[index + 1]], heaps[index]
-        if len(query) and not stopped(stop):
-            table = fill(parents, measure, factors, nodes, row_of, query, walk, stop)
+        first, last = starts[index], starts[index + 1]
+        query, top_k = (items[first:last], weights[first:last]), heaps[index]
+        if len(query[0]) and not stopped(stop):
+            table = fill(parents, measure, factors, nodes, row_of, query[0], walk, stop)
             line = out[index, out.shape[1] - (len(targets[0]) - 1) :]
             _score_targets(how, table, row_of, query, targets, top_k, row_best, scratch, line, stop)
             if how[0] == MATCHING and len(top_k) > 0:
                 # The most promising targets go first. They raise the threshold, which rules out most of the rest.
-                for least in (_kth_best_estimate(how[1], len(query), targets[0], top_k, line), 0.0):
+                for least in (_kth_best_estimate(how[1], size_of(query), targets, top_k, line), 0.0):
                     _solve_matchings(how, table, row_of, query, targets, least, top_k, scratch, line, stop)
 
 
@@ -338,8 +322,8 @@ def combine_pairs(
     measure: ConceptFormula,
     factors: PathFactors | None,
     how: Combination,
-    left: SetArrays,
-    right: SetArrays,
+    left: WeightedSetArrays,
+    right: WeightedSetArrays,
     pairs: Array,
     walk: Array,
     rows: Array,
@@ -356,7 +340,10 @@ def combine_pairs(
         if stopped(stop):
             return
         one, other = pairs[0, index], pairs[1, index]
-        query, target = (left[0][one : one + 2], left[1]), (right[0][other : other + 2], right[1])
+        query, target = (
+            (left[0][one : one + 2], left[1], left[2]),
+            (right[0][other : other + 2], right[1], right[2]),
+        )
         used = nodes[
             : list_in_order(parents, right[1][right[0][other] : right[0][other + 1]], walk, nodes, row_of)
         ]

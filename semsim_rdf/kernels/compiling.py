@@ -15,6 +15,10 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 SetArrays = tuple[Array, Array]
+# The same with a weight for each item. Where all weigh 1, that array is empty, and so is any slice of it.
+WeightedSetArrays = tuple[Array, Array, Array]
+# One of those sets: its items and their weights.
+WeightedItems = tuple[Array, Array]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OLDEST_TESTED, _NEWEST_TESTED = (0, 61), (0, 68)
@@ -44,7 +48,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def step(function: Function) -> Function:
-    """Compile a function that only kernels call. It must not allocate arrays."""
-    options = _OPTIONS | (_shortcuts.STEP_OPTIONS if _shortcuts else {})
+def step(function: Function, **further: bool) -> Function:
+    """Compile a function that only kernels call. It must not allocate arrays, nor return one to a kernel."""
+    options = _OPTIONS | further | (_shortcuts.STEP_OPTIONS if _shortcuts else {})
     return cast(Function, numba.njit(**options)(function))
+
+
+def inlined_step(function: Function) -> Function:
+    """A step that is so short that a call would cost as much. Inlining all steps would double the time to compile."""
+    return step(function, forceinline=True)

@@ -14,10 +14,28 @@ import numpy as np
 
 from .compiling import Array, SetArrays, kernel, step
 from .threads import StopFlag, stopped
-from .vectors import WIDTH, divided, higher, load, minus, padded, plus, spread, store
+from .vectors import (
+    WIDTH,
+    divided,
+    higher,
+    load,
+    lower,
+    minus,
+    padded,
+    plus,
+    spread,
+    store,
+    times,
+    where_less,
+)
 from .walks import climb
 
 LIN, RESNIK, JIANG_CONRATH, FAITH, WU_PALMER, LENGTH_TIMES_DEPTH = range(6)
+# These also ask whether one concept lies under the other. The first two are LIN, but 1 for a descendant or for an
+# ancestor of the query concept. The third is IC(lcs) times one of the shares below, or whole for the same concept.
+LIN_OR_DESCENDANT, LIN_OR_ANCESTOR, EVIDENCE = range(6, 9)
+# The share where one concept lies under the other, and where neither does. scripts/fit_relevance.py chose them.
+SHARE_IF_UNDER, SHARE_IF_BESIDE = 0.6, 0.2
 
 # One of the formulas above; the score of a concept with itself, or NaN if the formula decides that;
 # and each concept's IC, or its depth for a path measure.
@@ -31,10 +49,15 @@ _FAR = 1 << 30
 
 
 @step
-def _ic_formula(formula: int, shared: Any, both: Any) -> Any:
-    """`shared` is a vector of IC(lcs), and `both` one of IC(a) + IC(b). A ratio of 0 to 0 gives 0."""
-    if formula == LIN:
-        return divided(plus(shared, shared), higher(both, spread(_TINY)))
+def _ic_formula(formula: int, shared: Any, row_ic: Any, query_ic: Any) -> Any:
+    """`shared` is a vector of IC(lcs), or infinite where a descendant is marked. A ratio of 0 to 0 gives 0."""
+    both = plus(row_ic, query_ic)
+    if formula in (LIN, LIN_OR_DESCENDANT, LIN_OR_ANCESTOR):
+        lin = divided(plus(shared, shared), higher(both, spread(_TINY)))
+        return lower(lin, spread(1.0)) if formula == LIN_OR_DESCENDANT else lin
+    if formula == EVIDENCE:
+        under, beside = times(query_ic, spread(SHARE_IF_UNDER)), times(shared, spread(SHARE_IF_BESIDE))
+        return where_less(query_ic, shared, under, beside)
     if formula == FAITH:
         return divided(shared, higher(minus(both, shared), spread(_TINY)))
     if formula == JIANG_CONRATH:
@@ -105,6 +128,8 @@ def _fill_by_ic(
                 for cell in range(marked * width, (marked + 1) * width, WIDTH):
                     store(table, cell, spread(0.0))
             table[marked, column] = ic[walk[0, position]]
+        if column < len(query) and formula in (LIN_OR_DESCENDANT, EVIDENCE) and row_of[query[column]] != 0:
+            table[row_of[query[column]], column] = np.inf
     # Each row takes the greatest of its own values and those of its parents.
     for row in range(1, len(nodes)):
         own = source_row[row]
@@ -125,8 +150,15 @@ def _fill_by_ic(
             return
         source, row_ic = source_row[row] * width, spread(ic[nodes[row]])
         for column in range(0, width, WIDTH):
-            scores = _ic_formula(formula, load(table, source + column), plus(row_ic, load(table, column)))
+            scores = _ic_formula(formula, load(table, source + column), row_ic, load(table, column))
             store(table, row * width + column, scores)
+    # The query concept itself comes first among its ancestors.
+    for column in range(len(query) if formula in (LIN_OR_ANCESTOR, EVIDENCE) else 0):
+        if stopped(stop):
+            return
+        for position in range(climb(parents, query[column : column + 1], walk)):
+            ancestor, share = walk[0, position], SHARE_IF_UNDER if position else 1.0
+            table[row_of[ancestor], column] = ic[ancestor] * share if formula == EVIDENCE else 1.0
 
 
 @step

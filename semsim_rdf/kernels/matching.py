@@ -7,7 +7,8 @@ working space. Both solvers leave each row's column in `integers[0]`, unless the
 
 import numpy as np
 
-from .compiling import Array, kernel, step
+from .compiling import Array, WeightedItems, kernel, step
+from .sums import weight_at
 from .threads import StopFlag, interruptibly, stopped
 from .vectors import (
     WIDTH,
@@ -135,29 +136,56 @@ def match_greedily(
 
 
 @step
-def gives_rows(one: Array, other: Array) -> bool:
-    """Whether the first of two sorted sets gives the rows.
-
-    The choice depends on what the sets contain, and not on their order, so that scores are symmetric.
-    """
+def compared(one: Array, other: Array) -> int:
+    """-1, 0 or 1, as the first array comes before, equals or comes after the other. The shorter one comes first."""
     if len(one) != len(other):
-        return len(one) < len(other)
+        return -1 if len(one) < len(other) else 1
     for position in range(len(one)):
         if one[position] != other[position]:
-            return one[position] < other[position]
+            return -1 if one[position] < other[position] else 1
+    return 0
+
+
+@step
+def _gives_rows(one: WeightedItems, other: WeightedItems) -> bool:
+    """The choice depends on what the sets contain, and not on their order, so that scores are symmetric."""
+    order = compared(one[0], other[0])
+    if order != 0:
+        return order < 0
+    for position in range(len(one[0])):
+        if weight_at(one[1], position) != weight_at(other[1], position):
+            return weight_at(one[1], position) < weight_at(other[1], position)
     return True
 
 
 @step
+def _weigh(scores: Array, of_rows: WeightedItems, of_columns: WeightedItems, stop: StopFlag) -> None:
+    """A pair counts its score times the smaller of its two weights."""
+    columns = len(of_columns[0])
+    for row in range(len(of_rows[0])):
+        if stopped(stop):
+            return
+        for column in range(columns):
+            weight = min(weight_at(of_rows[1], row), weight_at(of_columns[1], column))
+            scores[row * padded(columns) + column] *= weight
+
+
+@step
 def pair_off(
-    table: Array, row_of: Array, query: Array, target: Array, greedily: bool, scratch: Scratch, stop: StopFlag
+    table: Array,
+    row_of: Array,
+    weighted_query: WeightedItems,
+    weighted_target: WeightedItems,
+    greedily: bool,
+    scratch: Scratch,
+    stop: StopFlag,
 ) -> bool:
     """Match a query with a target, given the table from `concept_scores.fill`.
 
     Return whether the target gave the rows.
     """
-    scores, integers, floats = scratch
-    target_gives_rows = gives_rows(target, query)
+    (scores, integers, floats), query, target = scratch, weighted_query[0], weighted_target[0]
+    target_gives_rows = _gives_rows(weighted_target, weighted_query)
     rows, columns = (len(target), len(query)) if target_gives_rows else (len(query), len(target))
     width = padded(columns)
     # Copy the target's rows of the table into `scores`: as they are, or else transposed.
@@ -175,6 +203,9 @@ def pair_off(
         line = table[row_of[target[column]]]
         for row in range(rows):
             scores[np.uint64(row * width + column)] = line[row]
+    if len(weighted_query[1]) or len(weighted_target[1]):
+        sides = (weighted_target, weighted_query) if target_gives_rows else (weighted_query, weighted_target)
+        _weigh(scores, sides[0], sides[1], stop)
     if greedily:
         match_greedily(scores, rows, columns, integers, floats, stop)
     else:
@@ -190,17 +221,18 @@ def new_scratch(one: int, other: int) -> Scratch:
 
 
 def pair_off_once(
-    table: Array, row_of: Array, query: Array, target: Array, greedily: bool
+    table: Array, row_of: Array, query: WeightedItems, target: WeightedItems, greedily: bool
 ) -> tuple[bool, Array]:
     """`pair_off` for Python. Return whether the target gave the rows, and `integers` with the matching."""
     # At worst, each row needs a search through the whole matrix.
-    cells = len(query) * len(target) * min(len(query), len(target))
+    sizes = len(query[0]), len(target[0])
+    cells = min(sizes) ** 2 * max(sizes)
     return interruptibly(cells, _pair_off_once, table, row_of, query, target, greedily)
 
 
 @kernel
 def _pair_off_once(
-    table: Array, row_of: Array, query: Array, target: Array, greedily: bool, stop: StopFlag
+    table: Array, row_of: Array, query: WeightedItems, target: WeightedItems, greedily: bool, stop: StopFlag
 ) -> tuple[bool, Array]:
-    scratch = new_scratch(len(query), len(target))
+    scratch = new_scratch(len(query[0]), len(target[0]))
     return pair_off(table, row_of, query, target, greedily, scratch, stop), scratch[1]

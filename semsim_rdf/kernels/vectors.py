@@ -116,6 +116,6 @@ spread: Any = _spread
 # `where_less(a, b, x, y)` is NumPy's `where(a < b, x, y)`.
 where_less: Any = _where_less
 plus, minus = _cell_by_cell(ir.IRBuilder.fadd), _cell_by_cell(ir.IRBuilder.fsub)
-divided = _cell_by_cell(ir.IRBuilder.fdiv)
+times, divided = _cell_by_cell(ir.IRBuilder.fmul), _cell_by_cell(ir.IRBuilder.fdiv)
 higher, lower = _cell_by_cell(_choosing(">")), _cell_by_cell(_choosing("<"))
 highest, lowest, added_up = _across(_choosing(">")), _across(_choosing("<")), _across(ir.IRBuilder.fadd)

@@ -55,7 +55,9 @@ class ConceptScores(NamedTuple):
 
         def run(stop: StopFlag) -> Array:
             walk, _ = hierarchy.scratch()
-            return concepts.fill(parents, self.formula, self.factors, nodes, row_of, query, walk, stop)
+            return concepts.fill(
+                parents, self.formula, self.factors, nodes, row_of, np.asarray(query), walk, stop
+            )
 
         return interruptibly(SLOW_STEP * len(nodes) * len(query), run), row_of
 
@@ -113,7 +115,17 @@ class Pairs(NamedTuple):
         (left, right, indexes), (hierarchy, formula, factors) = self, scores
         parents, (walk, rows), out = hierarchy.parents.arrays, hierarchy.scratch(), np.empty(indexes.shape[1])
         combining.combine_pairs(
-            parents, formula, factors, how, left.arrays, right.arrays, indexes, walk, rows, out, stop
+            parents,
+            formula,
+            factors,
+            how,
+            left.weighted_arrays,
+            right.weighted_arrays,
+            indexes,
+            walk,
+            rows,
+            out,
+            stop,
         )
         return out
 
@@ -162,12 +174,12 @@ class Grid(NamedTuple):
                 out[first : first + len(query)] = table.take(row_of[right.items], axis=0)[:, : len(query)].T
             return out
         heaps = np.full((len(left), self._heap_size()), float(self.floor))
-        targets = right.starts[self.first_column :], right.items
+        targets = right.starts[self.first_column :], *right.weighted_arrays[1:]
 
         def run(stop: StopFlag) -> None:
             parents, (walk, _) = hierarchy.parents.arrays, hierarchy.scratch()
             combining.combine(
-                parents, formula, factors, how, left.arrays, targets, plan, walk, heaps, out, stop
+                parents, formula, factors, how, left.weighted_arrays, targets, plan, walk, heaps, out, stop
             )
 
         # A matching visits each of its cells at most once for each concept of the smaller set.

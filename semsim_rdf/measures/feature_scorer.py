@@ -49,7 +49,7 @@ class FeatureScorer(Scorer):
             first, second = features.each(self._all_features.totals)
         distance = self._distance(comparison) if self.settings.hierarchy else 0.0
         counts = formulas.Counts(common, first - common, second - common, distance)
-        return row.of(counts, **self.settings.parameters)
+        return row.of(counts, self.settings.reverse, **self.settings.parameters)
 
     def _distance(self, comparison: Comparison) -> Array:
         """The length of the path between the instances, over twice the depth of their classes."""

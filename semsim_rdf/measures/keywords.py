@@ -3,7 +3,7 @@
 # This keeps `Terms` from being spelt out in what `help()` shows.
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import Parameter, signature
 from typing import Any, Literal, TypedDict, TypeVar, cast, get_args
@@ -30,11 +30,12 @@ class ScoringOptions(TypedDict, total=False):
         alpha: For `li` and `haase`.
         beta: For `li`, `haase` and `feature-tversky`.
         gamma: For `feature-tversky`.
-        properties: For feature measures: take features from these properties only.
+        properties: Take annotations, or features, from these properties only. A mapping gives annotations weights.
         exclude_properties: For feature measures: take no features from these.
         literals: For feature measures: count literal values too.
         shared_only: For feature measures: count only the properties that both instances have.
         hierarchy: For feature measures: add the instances' distance, "with-type" or "without-type".
+        reverse: Exchange the two sides. With `coverage`, a search then asks how much of each hit x covers.
 
     >>> import semsim_rdf
     >>> options: semsim_rdf.ScoringOptions = {"weighting": "td", "norm": "max"}
@@ -49,11 +50,12 @@ class ScoringOptions(TypedDict, total=False):
     alpha: float | None
     beta: float | None
     gamma: float | None
-    properties: Terms | None
+    properties: Terms | Mapping[Any, float] | None
     exclude_properties: Terms | None
     literals: bool | None
     shared_only: bool | None
     hierarchy: HierarchyForm | None
+    reverse: bool | None
 
 
 def scoring(function: Function) -> Function:

@@ -1,4 +1,4 @@
-"""The five kinds of row in the table of measures."""
+"""The kinds of row in the table of measures."""
 
 import math
 from collections.abc import Callable
@@ -21,13 +21,15 @@ class Measure:
     name: str
     summary: str
     _: KW_ONLY
-    # The options that it takes, beyond `weighting` and `norm`, which every measure accepts.
+    # The options that it takes, beyond `weighting`, `norm` and `reverse`, which every measure accepts.
     options: tuple[str, ...] = ()
     symmetric: bool = True
     # Whether it weighs concepts by their information content.
     by_ic: bool = False
     # The measure for two concepts that it is built on, if any.
     inner: str | None = None
+    # Whether a set's concepts may have weights.
+    takes_weights: bool = False
 
     compares: ClassVar[Literal["concepts", "sets", "instances"]]
     # Whether it counts edges, and so can compare instances as well as concepts.
@@ -90,7 +92,7 @@ class OnPairs(Measure):
     # What the sum is divided by. None leaves that to the option `norm`.
     divisor: int | None = combining.UNDIVIDED
     inner: str = "consim"
-    options: tuple[str, ...] = ("concept_measure",)
+    options: tuple[str, ...] = ("concept_measure", "properties")
 
     compares = "sets"
 
@@ -99,11 +101,29 @@ class OnPairs(Measure):
         return self.divisor is None
 
 
+@dataclass(frozen=True, kw_only=True)
+class OneWay(OnPairs):
+    """Asks how much of the first set the second has, by a score for pairs of its own."""
+
+    # A case of `kernels.concept_scores`.
+    pair_formula: int
+    # What stands for `formula` and `pair_formula` under the option `reverse`.
+    reversed_formulas: tuple[int, int]
+    # The IC that a concept has at least, so that it still counts where every resource has it. A root keeps 0.
+    least_ic: float = 0.0
+    options: tuple[str, ...] = ("properties",)
+    symmetric: bool = False
+    by_ic: bool = True
+    takes_weights: bool = True
+
+
 @dataclass(frozen=True)
 class OnCounts(Measure):
     formula: Callable[..., Array]
 
-    def of(self, counts: Counts, **parameters: float) -> Array:
+    def of(self, counts: Counts, reverse: bool, **parameters: float) -> Array:
+        if reverse:
+            counts = counts._replace(only_first=counts.only_second, only_second=counts.only_first)
         with np.errstate(invalid="ignore"):
             scores = self.formula(counts, **parameters)
         # Two empty sets give 0/0, which scores 0 here.
@@ -115,6 +135,7 @@ class OnOverlap(OnCounts):
     """Scores two sets of concepts by counting those that they have in common."""
 
     with_ancestors: bool = False
+    options: tuple[str, ...] = ("properties",)
 
     compares = "sets"
 

@@ -1,5 +1,7 @@
 """Measures for two sets of concepts. An operand is such a set."""
 
+import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +10,9 @@ from ..core.corpus import Corpus
 from ..core.sets import Sets
 from ..kernels import combining
 from ..kernels.compiling import Array
-from .batches import Comparison, Universe
+from .batches import Comparison, ConceptScores, Universe
 from .formulas import Counts
-from .rows import OnOverlap, OnPairs
+from .rows import OneWay, OnOverlap, OnPairs
 from .scorer import Scorer
 from .settings import Settings
 
@@ -40,6 +42,19 @@ class PairsScorer(Scorer):
         return comparison.combined(self.concept_scores, self.combination)
 
 
+class OneWayScorer(PairsScorer):
+    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+        row = settings.row
+        assert isinstance(row, OneWay) and corpus.ic is not None
+        roots = [0, *corpus.aspects]
+        ic = np.maximum(corpus.ic, row.least_ic)
+        ic[roots] = corpus.ic[roots]
+        super().__init__(replace(corpus, ic=ic), settings)
+        formula, pair_formula = row.reversed_formulas if settings.reverse else (row.formula, row.pair_formula)
+        self.combination = formula, combining.UNDIVIDED, self.ic
+        self.concept_scores = ConceptScores(self.taxonomy.hierarchy, (pair_formula, math.nan, self.ic))
+
+
 class OverlapScorer(Scorer):
     block_cells = 100_000
 
@@ -61,7 +76,9 @@ class OverlapScorer(Scorer):
         view = self.taxonomy.hierarchy.with_ancestors
         counted = comparison.seen_as(view, view) if self.row.with_ancestors else comparison
         common, (first, second) = counted.overlap(self.universe), counted.each(self.universe.totals)
-        scores = self.row.of(Counts(common, first - common, second - common), **self.settings.parameters)
+        scores = self.row.of(
+            Counts(common, first - common, second - common), self.settings.reverse, **self.settings.parameters
+        )
         if self.row.by_ic and not first.all() and not second.all():
             # Two sets with no information give 0/0. As in consim, they score 1 if they are the same.
             common, (one, other) = (

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from ..errors import OptionError, not_one_of
 from ..rdf.terms import as_text
+from .annotation_weights import checked_weight, with_weights
 from .keywords import HIERARCHIES, NORMS
 from .rows import Measure
-from .table import CONCEPT_MEASURES, DEFAULT_CONCEPT_MEASURE, DEFAULT_MEASURE, MEASURES
+from .table import CONCEPT_MEASURES, DEFAULT_CONCEPT_MEASURE, DEFAULT_LIST_MEASURE, DEFAULT_MEASURE, MEASURES
 from .weightings import BLEND, WEIGHTINGS
 
 _CHOICES: dict[str, Iterable[str]] = {
@@ -18,7 +19,7 @@ _CHOICES: dict[str, Iterable[str]] = {
     "concept_measure": CONCEPT_MEASURES,
     "hierarchy": HIERARCHIES,
 }
-_FLAGS = ("literals", "shared_only")
+_FLAGS = ("literals", "shared_only", "reverse")
 _LISTS = ("properties", "exclude_properties")
 _PARAMETERS = ("alpha", "beta", "gamma")
 # Other tools' names for our measures. The nearest spelling would suggest a wrong one.
@@ -39,6 +40,9 @@ class Settings(NamedTuple):
     literals: bool = False
     shared_only: bool = False
     hierarchy: str | None = None
+    reverse: bool = False
+    # The weight of each of `properties`, unless all are 1. It is no option of its own.
+    property_weights: tuple[float, ...] = ()
 
     @property
     def row(self) -> Measure:
@@ -60,6 +64,13 @@ class Settings(NamedTuple):
         """The numbers that were given for the formula."""
         return {name: getattr(self, name) for name in _PARAMETERS if getattr(self, name) is not None}
 
+    def require_weights(self, of_what: str) -> None:
+        if not self.row.takes_weights:
+            able = ", ".join(name for name, row in MEASURES.items() if row.takes_weights)
+            raise OptionError(
+                f"{self.measure} cannot use the weights of {of_what}. Leave them out, or take one of {able}."
+            )
+
     def for_concepts(self) -> "Settings":
         """The settings of the inner measure alone."""
         return self._replace(
@@ -69,11 +80,14 @@ class Settings(NamedTuple):
     def changes(self) -> dict[str, Any]:
         """The options, beside the measure, that are not at their defaults."""
         defaults = Settings(self.measure)
-        return {
+        changed: dict[str, Any] = {
             name: value
             for name, value, default in zip(self._fields, self, defaults, strict=True)
             if value != default
         }
+        if weights := changed.pop("property_weights", None):
+            changed["properties"] = dict(zip(self.properties, weights, strict=True))
+        return changed
 
 
 def settings_from(options: Mapping[str, Any]) -> Settings:
@@ -86,13 +100,24 @@ def settings_from(options: Mapping[str, Any]) -> Settings:
     if "concept_measure" in given and "concept_measure" in MEASURES[measure].options:
         inner = MEASURES[_choice("concept_measure", given["concept_measure"], CONCEPT_MEASURES)]
     own = MEASURES[measure].options + (inner.options if inner else ())
-    valid = dict.fromkeys(("measure", "weighting", "norm", *own))
+    valid = dict.fromkeys(("measure", "weighting", "norm", "reverse", *own))
     for name in given:
         if name in Settings._fields and name not in valid:
             raise OptionError(f"The measure {measure} has no option {name!r}. Valid: {', '.join(valid)}.")
         if name not in valid:
             raise not_one_of("option", name, valid)
-    return Settings(measure, **{name: _checked(name, value) for name, value in given.items()})
+    weights = _weighted_properties(given.pop("properties", ()))
+    settings = Settings(measure, **{name: _checked(name, value) for name, value in given.items()})
+    if set(weights.values()) <= {1.0}:
+        return settings._replace(properties=tuple(weights))
+    settings.require_weights("properties")
+    return settings._replace(properties=tuple(weights), property_weights=tuple(weights.values()))
+
+
+def for_a_list(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A search by a list of concepts has a default measure of its own, unless it has an option of semsim."""
+    is_chosen = any(map(options.get, ("measure", "norm", "concept_measure")))
+    return options if is_chosen else {**options, "measure": DEFAULT_LIST_MEASURE}
 
 
 def settings_from_strings(measure: str, strings: Iterable[str]) -> Settings:
@@ -109,6 +134,13 @@ def settings_from_strings(measure: str, strings: Iterable[str]) -> Settings:
     return settings_from({"measure": measure, **options})
 
 
+def spelt(value: Any) -> str:
+    """An option's value, as `settings_from_strings` reads it."""
+    if isinstance(value, Mapping):
+        return ",".join(f"{name}={weight!r}".removesuffix(".0") for name, weight in value.items())
+    return ",".join(value) if isinstance(value, tuple) else "true" if value is True else str(value)
+
+
 def listed_terms(text: str) -> list[str]:
     """Terms with commas between them, or spaces if they are IRIs or CURIEs."""
     return [part for part in re.split(r"\s*,\s*|\s+(?=\S+:)", text) if part]
@@ -121,6 +153,14 @@ def as_strings(value: Any) -> tuple[str, ...]:
     if None in texts:
         raise OptionError(f"Expected a term or a list of terms, not {value!r}.")
     return tuple(map(str, texts))
+
+
+def _weighted_properties(value: Any) -> dict[str, float]:
+    if isinstance(value, Mapping):
+        return {
+            name: checked_weight(it, name) for name, it in zip(as_strings(value), value.values(), strict=True)
+        }
+    return with_weights(as_strings(value), is_term=lambda _: False)
 
 
 def _name_and_value(string: str) -> tuple[str, str]:

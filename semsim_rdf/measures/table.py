@@ -2,10 +2,11 @@
 
 from ..kernels import combining, concept_scores
 from . import formulas
-from .rows import FEATURE_OPTIONS, Measure, OnFeatures, OnInformation, OnOverlap, OnPairs, OnPaths
+from .rows import FEATURE_OPTIONS, Measure, OneWay, OnFeatures, OnInformation, OnOverlap, OnPairs, OnPaths
 
 DEFAULT_MEASURE = "semsim"
 DEFAULT_CONCEPT_MEASURE = "consim"
+DEFAULT_LIST_MEASURE = "relevance"
 
 _ROWS = (
     # De Nicola et al. 2023, doi:10.1016/j.websem.2023.100773, after Lin.
@@ -41,13 +42,41 @@ _ROWS = (
         with_itself=1.0,
     ),
     # De Nicola et al. 2023, doi:10.1016/j.websem.2023.100773.
-    OnPairs("semsim", "SemSim^p: the best one-to-one matching of concepts", combining.MATCHING, divisor=None),
-    OnPairs("bma", "Best-match average, of both directions", combining.BEST_MATCH),
+    OnPairs(
+        "semsim",
+        "SemSim^p: the best one-to-one matching of concepts",
+        combining.MATCHING,
+        divisor=None,
+        takes_weights=True,
+    ),
+    OneWay(
+        "relevance",
+        "How well a short list of concepts describes a resource",
+        combining.RELEVANCE,
+        pair_formula=concept_scores.EVIDENCE,
+        reversed_formulas=(combining.REVERSED_RELEVANCE, concept_scores.EVIDENCE),
+        least_ic=0.01,
+    ),
+    OneWay(
+        "coverage",
+        "How much of what the first wants the second offers",
+        combining.COVERAGE,
+        pair_formula=concept_scores.LIN_OR_DESCENDANT,
+        reversed_formulas=(combining.REVERSED_COVERAGE, concept_scores.LIN_OR_ANCESTOR),
+    ),
+    OnPairs("bma", "Best-match average, of both directions", combining.BEST_MATCH, takes_weights=True),
     OnPairs("max", "The best pair of concepts", combining.MAXIMUM),
     OnPairs("avg", "The mean of all pairs of concepts", combining.AVERAGE),
     OnPairs("hausdorff", "The worst best match, of both directions", combining.WORST_BEST_MATCH),
     # doi:10.1007/978-3-540-30145-5_7
-    OnPairs("haase", "Best-match average under Li's measure", combining.BEST_MATCH, inner="li", options=()),
+    OnPairs(
+        "haase",
+        "Best-match average under Li's measure",
+        combining.BEST_MATCH,
+        inner="li",
+        options=("properties",),
+        takes_weights=True,
+    ),
     # doi:10.1007/978-3-662-44415-3_20
     OnPairs(
         "rezaei-franti",
@@ -55,7 +84,7 @@ _ROWS = (
         combining.GREEDY,
         divisor=combining.BY_MAX,
         inner="wu-palmer",
-        options=(),
+        options=("properties",),
     ),
     # doi:10.1007/s13748-019-00180-4
     OnPairs(
@@ -63,7 +92,7 @@ _ROWS = (
         "Best matches by path, weighted by information",
         combining.WEIGHTED_BEST_MATCH,
         inner="leacock-chodorow",
-        options=(),
+        options=("properties",),
         by_ic=True,
     ),
     OnOverlap("dice", "The concepts in common, over the mean size", formulas.dice),

@@ -6,12 +6,13 @@ from typing import Any
 
 from ..errors import warn
 from ..extract.extraction import Extraction
-from ..measures.settings import Settings, settings_from
+from ..measures.settings import Settings, for_a_list, settings_from
 from ..measures.table import DEFAULT_CONCEPT_MEASURE, DEFAULT_MEASURE
 from ..rdf.terms import as_text
 from ..support.text import counted
 from .comparer import Comparer, Hit
 from .kinds import OfConcepts, OfSets
+from .losses import warn_of_losses
 from .of_instances import OfInstances
 
 _KINDS: dict[str, type[Comparer]] = {"concepts": OfConcepts, "sets": OfSets, "instances": OfInstances}
@@ -24,8 +25,21 @@ def comparer_for(extraction: Extraction, settings: Settings) -> Comparer:
     if comparer is None:
         if len(extraction.kept) >= _MOST_KEPT:
             extraction.kept = {}
-        comparer = extraction.kept[settings] = _KINDS[settings.row.compares](extraction, settings)
+        comparer = _KINDS[settings.row.compares](_annotated_by(extraction, settings), settings)
+        extraction.kept[settings] = comparer
     return comparer
+
+
+def _annotated_by(extraction: Extraction, settings: Settings) -> Extraction:
+    """But for feature measures, `properties` does for one call what `annotation_property` does for a model."""
+    if settings.row.compares == "instances" or settings.properties in (
+        (),
+        extraction.options.annotation_property,
+    ):
+        return extraction
+    chosen = extraction.with_options(annotation_property=settings.properties)
+    warn_of_losses(chosen)
+    return chosen
 
 
 def chosen(extraction: Extraction, options: Mapping[str, Any]) -> Comparer:
@@ -38,9 +52,12 @@ def chosen(extraction: Extraction, options: Mapping[str, Any]) -> Comparer:
 
 def chosen_for_search(extraction: Extraction, options: Mapping[str, Any], query: Any = None) -> Comparer:
     """With no measure, a search for one concept ranks concepts, unless there are resources that they annotate."""
+    if query is not None and as_text(query) is None:
+        return chosen(extraction, for_a_list(options))
     comparer = chosen(extraction, options)
     if options.get("measure") is not None:
         return comparer
+    extraction = comparer.extraction
     if query is None:
         on_concepts = not extraction.corpus.resources and not extraction.annotations_failed
     else:
@@ -58,6 +75,7 @@ def similar(extraction: Extraction, options: Mapping[str, Any], x: Any, *search:
     if options.get("measure") is None and as_text(x) is not None:
         # The measure depends on what x is, so x is looked up first, and only once.
         comparer = chosen(extraction, options)
+        extraction = comparer.extraction
         x, count = comparer.resolve(x), len(extraction.corpus.resources)
         is_close = (count == 1 or extraction.has_few_annotations) and not extraction.stated.are_types
         if is_close and is_bare_concept(comparer, x):

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from rdflib import URIRef
 
-from ..core.sets import Sets
+from ..core.sets import Sets, weighted
 from ..errors import OptionError, SourceError, TermError, warn
 from ..extract.extraction import Extraction
 from ..kernels.compiling import Array
+from ..measures.annotation_weights import checked_weight
 from ..measures.scorer import Scorer
 from ..measures.scorers import scorer_for
 from ..measures.settings import Settings
@@ -134,14 +135,25 @@ class Comparer(ABC):
         """The operand of a term, or of a list of concepts."""
         text = as_text(item)
         if text is None:
-            terms = item if isinstance(item, Iterable) else [item]
-            concepts = {self.lookup.concept(text_of(term)) for term in terms}
-            return self.of_concepts(np.array(sorted(concepts), np.int32))
+            return self.of_concepts(self._listed_concepts(item))
         found = self.find(text)
         if found is None:
             found = self.find(self.resolve(text))
             assert found is not None
         return found
+
+    def _listed_concepts(self, item: Any) -> Array:
+        """The concepts of a list, or of a mapping with their weights. One of weight 0 is left out."""
+        names = list(map(text_of, item if isinstance(item, Iterable) else [item]))
+        concepts = list(map(self.lookup.concept, names))
+        if not isinstance(item, Mapping):
+            return np.array(sorted(set(concepts)), np.int32)
+        # Where two names mean one concept, the greater weight comes last and stays.
+        pairs = sorted(zip(concepts, map(checked_weight, item.values(), names), strict=True))
+        weights = {concept: weight for concept, weight in pairs if weight}
+        if set(weights.values()) - {1.0}:
+            self.settings.require_weights("concepts")
+        return weighted(np.array(list(weights), np.int32), np.array(list(weights.values())))
 
     def operands(self, items: Iterable[Any]) -> Sets:
         items = list(several(items))

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.sets import NO_ITEMS, Sets
 from ..errors import OptionError, TermError
+from ..extract.weighted_annotations import weighted_annotations
 from ..kernels.compiling import Array
 from ..measures.concept_scorer import ConceptScorer
 from ..rdf.namespaces import ROOT
@@ -86,7 +87,7 @@ class OfSets(Comparer):
     def find(self, iri: str) -> Array | None:
         extraction = self.extraction
         if (resource := extraction.resource_index.get(iri)) is not None:
-            return extraction.corpus.annotations[resource]
+            return self._annotations[resource]
         if (concept := extraction.concept_alone(iri)) is not None:
             return concept
         term = extraction.triples.ids.get(iri)
@@ -101,6 +102,16 @@ class OfSets(Comparer):
 
     def of_concepts(self, concepts: Array) -> Array:
         return concepts
+
+    @cached_property
+    def _annotations(self) -> Sets:
+        settings = self.settings
+        sets = weighted_annotations(
+            self.extraction, dict(zip(settings.properties, settings.property_weights, strict=False))
+        )
+        if sets.weights is not None:
+            settings.require_weights("the sources' annotations")
+        return sets
 
     @property
     def comparable(self) -> Mask:
@@ -117,4 +128,4 @@ class OfSets(Comparer):
         corpus = self.extraction.corpus
         if not corpus.resources:
             raise self.extraction.missing_annotations()
-        return Candidates(corpus.resources, corpus.annotations)
+        return Candidates(corpus.resources, self._annotations)

@@ -10,10 +10,13 @@ from typing import Protocol
 from ..core.sets import Sets
 from ..errors import SemsimError, TermError
 from ..kernels.compiling import Array
+from ..measures.annotation_weights import checked_weight, with_weights
+from ..rdf.namespaces import XSD
 from ..rdf.terms import is_blank, is_literal, literal, split_literal
 from ..search.comparer import Comparer
 
 _SEPARATORS = (re.compile(r"\s+"), re.compile(r"\s*\n\s*"), re.compile(r"\s*[|;]\s*"), re.compile(r"\s*,\s*"))
+_NUMBERS = {XSD + name for name in ("integer", "decimal", "double", "float", "int", "long")}
 # One score alone takes about as long as this many in a row.
 _SCORES_IN_A_CALL = 50
 _MOST_KEPT_SCORES = 20_000_000
@@ -98,16 +101,20 @@ class Measuring:
         if (found := comparer.find(text)) is not None:
             return found
         index, concepts = comparer.extraction.corpus.taxonomy.index, comparer.extraction.is_concept
-        lists = [[part for part in separator.split(text) if part] for separator in _SEPARATORS]
+
+        def matches(name: str) -> bool:
+            return bool(comparer.names.matches(name, concepts))
 
         def is_concept_or_replaced(name: str) -> bool:
-            return bool(comparer.names.matches(name, concepts) or comparer.lookup.replacement(name))
+            return matches(name) or bool(comparer.lookup.replacement(name))
 
+        parts = [filter(None, separator.split(text)) for separator in _SEPARATORS]
+        *lists, whole = (with_weights(texts, matches) for texts in (*parts, [text]))
         readings = chain(
-            (parts for parts in lists if all(part in index for part in parts)),
+            (listed for listed in lists if all(name in index for name in listed)),
             (text for among in comparer.nameable if comparer.names.matches(text, among)),
-            (parts for parts in lists if all(comparer.names.matches(part, concepts) for part in parts)),
-            (parts for parts in [[text], *lists] if all(map(is_concept_or_replaced, parts))),
+            (listed for listed in lists if all(map(matches, listed))),
+            (listed for listed in [whole, *lists] if all(map(is_concept_or_replaced, listed))),
         )
         try:
             return next(map(comparer.operand, readings), None)
@@ -125,6 +132,16 @@ class Measuring:
 
 
 def set_literal(*members: str) -> str:
-    """A set travels as text, like a GROUP_CONCAT of its concepts."""
-    texts = sorted({split_literal(member).text if is_literal(member) else member for member in members})
-    return literal(("\n" if any(" " in text for text in texts) else " ").join(texts))
+    """A set travels as text, like a GROUP_CONCAT of its concepts. A number after a concept is its weight."""
+    texts: list[str] = []
+    for before, member in zip((None, *members), members, strict=False):
+        text = split_literal(member).text if is_literal(member) else member
+        if before and _is_number(member) and not _is_number(before):
+            texts[-1] += f"={checked_weight(text, texts[-1])!r}".removesuffix(".0")
+        else:
+            texts.append(text)
+    return literal(("\n" if any(" " in text for text in texts) else " ").join(sorted(set(texts))))
+
+
+def _is_number(term: str) -> bool:
+    return is_literal(term) and split_literal(term).datatype in _NUMBERS

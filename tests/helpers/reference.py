@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, geometric_mean
 
 import networkx as nx
 from hypothesis import strategies as st
@@ -122,6 +122,8 @@ class World:
         }[measure]()
 
     def set_score(self, measure, x, y, ic, norm="gav", inner="consim"):
+        if measure in ("coverage", "relevance"):
+            return self.weighted_score(measure, dict.fromkeys(x, 1), dict.fromkeys(y, 1), ic)
         x, y = list(x), list(y)
         inner = {"haase": "li", "wnsim": "leacock-chodorow"}.get(measure, inner)
         table = [[self.concept_score(inner, a, b, ic) for b in y] for a in x]
@@ -160,6 +162,41 @@ class World:
             "simui": len(up_x & up_y) / len(up_x | up_y),
             "simgic": ratio(sum(map(ic.get, up_x & up_y)), sum(map(ic.get, up_x | up_y))),
         }[measure]
+
+    def weighted_score(self, measure, x, y, ic, norm="gav"):
+        """x and y map concepts to their weights."""
+        if measure == "relevance":
+            ic = {it: value if it == self.order[0] else max(value, 0.01) for it, value in ic.items()}
+
+        def consim(a, b):
+            return self.concept_score("consim", a, b, ic)
+
+        def credit(wanted, offered):
+            return 1.0 if wanted in self.above[offered] else consim(wanted, offered)
+
+        def evidence(a, b):
+            share = 1.0 if a == b else 0.6 if a in self.above[b] or b in self.above[a] else 0.2
+            return share * self.concept_score("resnik", a, b, ic)
+
+        def best_matches(one, other, pair):
+            return sum(weight * max(pair(a, b) for b in other) for a, weight in one.items())
+
+        sizes = sum(x.values()), sum(y.values())
+        if measure == "coverage":
+            return best_matches(x, y, credit) / sizes[0]
+        if measure == "bma":
+            return (best_matches(x, y, consim) / sizes[0] + best_matches(y, x, consim) / sizes[1]) / 2
+        if measure == "relevance":
+            whole_x, whole_y = (sum(ic[it] * weight for it, weight in side.items()) for side in (x, y))
+            if not whole_x or not whole_y:
+                return float(x.keys() == y.keys())
+            return (
+                best_matches(x, y, evidence) / whole_x * (best_matches(y, x, evidence) / whole_y) ** (1 / 3)
+            )
+        table = [[consim(a, b) * min(x[a], y[b]) for b in y] for a in x]
+        matching = zip(*linear_sum_assignment(table, maximize=True), strict=True)
+        divisor = {"max": max, "min": min, "ave": fmean, "gav": geometric_mean}[norm](sizes)
+        return sum(table[row][column] for row, column in matching) / divisor
 
 
 @st.composite

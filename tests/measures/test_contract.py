@@ -49,6 +49,7 @@ def test_every_route_gives_the_same_bits(model, row, options):
     assert (model.matrix(iris, iris[::-1], **options) == matrix[:, ::-1]).all()
     assert (matrix >= 0).all() and np.isfinite(matrix).all() and matrix.any()
     assert (matrix == matrix.T).all() == row.symmetric
+    assert model.matrix(reverse=True, **options) == approx(matrix.T, abs=1e-15)
     some = range(0, len(iris), len(iris) // 6)
     places = list(product(some, repeat=2))
     pairs, expected = [(iris[a], iris[b]) for a, b in places], [matrix[it] for it in places]

@@ -46,7 +46,7 @@ def test_set_measures_follow_their_formulas(world, weighting, norm, inner):
     model, ic = semsim_rdf.load(world.graph()), world.ic(weighting)
     sets = [world.annotations[resource] for resource in model.resources]
     for measure in set(SET_MEASURES) - {"rezaei-franti"}:
-        options = {"concept_measure": inner} if MEASURES[measure].options else {}
+        options = {"concept_measure": inner} if "concept_measure" in MEASURES[measure].options else {}
         matrix = model.matrix(measure=measure, weighting=weighting, norm=norm, **options)
         expected = [[world.set_score(measure, x, y, ic, norm, inner) for y in sets] for x in sets]
         assert matrix == approx(np.array(expected), abs=1e-12), measure
@@ -60,7 +60,8 @@ def test_every_way_to_a_score_gives_the_same_bits(world, weighting, norm, measur
     )
     resources = model.resources
     matrix = model.matrix(resources, list(resources), **options)
-    assert (matrix == matrix.T).all()
+    assert (matrix == matrix.T).all() or not MEASURES[measure].symmetric
+    assert (model.matrix(reverse=True, **options) == matrix.T).all()
     assert (matrix == model.matrix(**options)).all()
     pairs = list(product(resources, repeat=2))
     assert [model.score(x, y, **options) for x, y in pairs] == matrix.ravel().tolist()
@@ -112,7 +113,7 @@ def test_the_matching_of_large_sets_equals_scipys(world, weighting):
 
 @given(
     worlds(most_concepts=25, most_resources=60),
-    st.sampled_from(["semsim"] * 12 + ["bma"] * 4 + SET_MEASURES),
+    st.sampled_from(["semsim"] * 12 + ["bma", "relevance", "coverage"] * 4 + SET_MEASURES),
     norms,
     st.integers(1, 12),
     st.sampled_from([0.0, 0.0, 0.5]),

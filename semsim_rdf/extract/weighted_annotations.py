@@ -1,0 +1,56 @@
+"""The weight of each annotation: that of its property, times the one that its source gives it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..core.sets import Sets
+from ..kernels.compiling import Array
+from .edges import Edges
+from .extraction import Extraction
+
+
+def weighted_annotations(extraction: Extraction, property_weights: Mapping[str, float]) -> Sets:
+    """Each resource's concepts. One that it has in several ways gets the greatest weight, and one of 0 is left out."""
+    corpus, nodes = extraction.corpus, extraction.nodes
+    if not property_weights and extraction.reading.row_weights is None:
+        return corpus.annotations
+    named = dict(zip(nodes.find_properties(tuple(property_weights)), property_weights.values(), strict=True))
+    # A sub-property has the weight of the nearest property above it that has one, so the widest go first.
+    families = sorted(
+        ((nodes.with_sub_properties(iri), it) for iri, it in named.items()),
+        key=lambda it: (-len(it[0]), it[1]),
+    )
+    weight_of = {iri: weight for family, weight in families for iri in family}
+    whole, weights = _keys(corpus.annotations), np.zeros(len(corpus.annotations.items))
+    for iri, sets in corpus.by_property.items():
+        keys = _keys(sets)
+        places = whole.searchsorted(keys)
+        weights[places] = np.maximum(
+            weights[places], weight_of.get(iri, 1.0) * _own_weights(extraction, iri, keys)
+        )
+    sets = Sets(*corpus.annotations.arrays, weights).keep(weights > 0)
+    return Sets(*sets.arrays) if np.all(sets.weights == 1) else sets
+
+
+def _keys(sets: Sets) -> Array:
+    """A number for each resource with each of its concepts, in ascending order."""
+    return Edges(sets.owners(), sets.items).packed()
+
+
+def _own_weights(extraction: Extraction, iri: str, keys: Array) -> Array | float:
+    """The weights that the sources give to these annotations of one property."""
+    rows, stated = extraction.reading.table_rows, extraction.reading.row_weights
+    if rows is None or stated is None:
+        return 1.0
+    chosen = np.flatnonzero(rows.predicates == rows.ids[iri]).astype(np.int32)
+    chosen, terms = extraction.nodes.successors(Edges(chosen, rows.objects[chosen]))
+    position = np.full(len(rows.terms), -1, np.int32)
+    position[rows.in_order(np.flatnonzero(extraction.is_resource))[1]] = np.arange(
+        len(extraction.corpus.resources)
+    )
+    wanted = Edges(position[rows.subjects[chosen]], extraction.concepts.of_term[terms]).packed()
+    places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
+    found, weights = keys[places] == wanted, np.full(len(keys), -1.0)
+    np.maximum.at(weights, places[found], stated[chosen[found]])
+    return np.where(weights < 0, 1.0, weights)
