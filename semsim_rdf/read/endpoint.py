@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import SourceError, StoreError, not_one_of
 from ..rdf.building import renamed
-from ..rdf.iris import is_valid
+from ..rdf.iris import DEFAULT_BASE, is_valid, repair
 from ..rdf.names import LABELS, OTHER_NAMES
 from ..rdf.namespaces import (
     DC,
@@ -28,7 +28,7 @@ from ..rdf.namespaces import (
     TYPE,
 )
 from ..rdf.triples import DEFAULT_GRAPH, Triples, numbering
-from ..support.client import Client, parse_url, shown
+from ..support.client import Client, OutOfTimeError, parse_url, shown
 from .in_memory import GraphChoice, is_readable_graph
 from .options import ReadingOptions
 from .paging import TYPED_STRING, Pager, Row
@@ -49,6 +49,8 @@ _CONCEPT_TEXTS = {
     *(DCT + "isReplacedBy", SCHEMA + "supersededBy", SCHEMA_HTTP + "supersededBy"),
 }
 _ONLY_IN_DEFAULT = "{0} FILTER NOT EXISTS {{ GRAPH ?other {{ {0} }} }}"
+# Blazegraph says this of any query with GRAPH, if it stores no named graphs.
+_NO_GRAPHS = "not supported in triples mode"
 _NO_BLANK = "FILTER(!isBlank(?s) && !isBlank(?o))"
 
 
@@ -60,9 +62,13 @@ def read_endpoint(url: str, options: ReadingOptions) -> Reading:
         address = address.copy_remove_param(name)
     try:
         with Client(address) as client:
-            return Reading(_Reader(Pager(client, address), graphs).triples(), [shown(address)])
+            triples = _Reader(Pager(client, address), graphs).triples()
+    except OutOfTimeError as error:
+        raise SourceError(f"{error} Raise that, name fewer graphs (--graph), or read a dump.") from None
     except StoreError as error:
         raise SourceError(str(error)) from None
+    triples, notes = repair(triples, options.base or DEFAULT_BASE)
+    return Reading(triples, [shown(address)], [f"{shown(address)}: {note}" for note in notes])
 
 
 class _Reader:
@@ -76,7 +82,14 @@ class _Reader:
             self._check(wanted)
             self.named = _one_of(wanted)
             return
-        present = pager.values("g", "GRAPH ?g { ?s ?p ?o }")
+        try:
+            present = pager.values("g", "GRAPH ?g { ?s ?p ?o }")
+        except StoreError as error:
+            # After any other failure there may be named graphs, and we must not go on without them.
+            if _NO_GRAPHS not in str(error):
+                raise
+            self.default = "{0}"
+            return
         readable = set(filter(self._is_readable, present))
         if len(readable) > _MOST_NAMED or not all(map(is_valid, readable)):
             barred = _one_of([STAGING, *filter(is_valid, set(present) - readable)])
@@ -112,7 +125,7 @@ class _Reader:
         return " UNION ".join(branches)
 
     def triples(self) -> Triples:
-        if not self.named and self.default is None:
+        if not self.named and (self.default is None or not self.pager.exists("?s ?p ?o")):
             raise SourceError(
                 f"{self.pager.name} holds no triples of yours, or shows none without credentials."
             )

@@ -8,10 +8,10 @@ import httpx
 from ..errors import SourceError
 from ..rdf.namespaces import XSD
 from ..rdf.terms import is_blank, literal
-from ..support.client import BUSY, Client, Solution, UnfinishedError, shown
+from ..support.client import Client, Solution, UnfinishedError, shown
 
 LARGEST_PAGE = 100_000
-_SMALLEST_PAGE = 400
+_SMALLEST_PAGE = 100
 _FLOATS = (XSD + "double", XSD + "float")
 # Virtuoso counts "x" and "x"^^xsd:string as two terms. We keep them apart here, so that our counts agree.
 TYPED_STRING = f"^^{XSD}string"
@@ -24,6 +24,8 @@ class Pager:
     def __init__(self, client: Client, url: httpx.URL) -> None:
         self.client, self.url, self.name = client, url, shown(url)
         self.size = LARGEST_PAGE
+        # A failure may pass, so pages grow again after this many full ones. Each failure doubles the number.
+        self._pages_to_grow, self._full_pages = 2, 0
 
     def exists(self, pattern: str) -> bool:
         return bool(self.client.select(self.url, f"SELECT * WHERE {{ {pattern} }} LIMIT 1"))
@@ -50,14 +52,19 @@ class Pager:
             pages = list(self._pages(query, variables, expected))
             self.size = min(self.size, LARGEST_PAGE)
             rows = pages[0] if len(pages) == 1 else list(dict.fromkeys(chain.from_iterable(pages)))
-            if len(rows) == expected:
-                if with_blanks and len(pages) > 1:
-                    self._check_blanks(pattern, query, variables, rows)
+            if len(rows) != expected:
+                problem = (
+                    f"it counts {expected:,} rows for a query, and gives {len(rows):,}. "
+                    "It cuts its answers, or its data is changing. Try again"
+                )
+            elif with_blanks and len(pages) > 1 and not self._blanks_hold(pattern, query, variables, rows):
+                problem = (
+                    "its blank nodes do not fit in one answer, and it names them anew in each. "
+                    "Raise its limits on results and time"
+                )
+            else:
                 return rows
-        raise SourceError(
-            f"Cannot read all of {self.name}: it counts {expected:,} rows for a query, and gives {len(rows):,}. "
-            "It cuts its answers, or its data is changing. Try again, or read a dump of it."
-        )
+        raise SourceError(f"Cannot read all of {self.name}: {problem}, or read a dump of it.")
 
     def _projection(self, variables: Sequence[str], pattern: str) -> str:
         """Ask for the STR of numbers too, because Virtuoso otherwise rounds a double to 6 digits."""
@@ -65,8 +72,8 @@ class Pager:
         digits = ['(IF(isNumeric(?o), STR(?o), "") AS ?digits)'] * has_numbers
         return " ".join([f"?{name}" for name in variables] + digits)
 
-    def _check_blanks(self, pattern: str, query: str, variables: Sequence[str], rows: list[Row]) -> None:
-        """Raise if the labels of blank nodes changed between pages.
+    def _blanks_hold(self, pattern: str, query: str, variables: Sequence[str], rows: list[Row]) -> bool:
+        """Whether the labels of blank nodes are the same on all pages.
 
         We trust them if there are as many as the store counts, and if a page at another offset has the same.
         """
@@ -79,11 +86,7 @@ class Pager:
             if name in "so" and is_blank(term)
         }
         shifted = self.client.select(self.url, f"{query} LIMIT {_SMALLEST_PAGE} OFFSET 7")
-        if len(labels) != expected or not set(_rows(shifted, variables)) <= set(rows):
-            raise SourceError(
-                f"Cannot read all of {self.name}: its blank nodes do not fit in one answer, and it names "
-                "them anew in each. Raise its limit on results, or read a dump of it."
-            )
+        return len(labels) == expected and set(_rows(shifted, variables)) <= set(rows)
 
     def _pages(self, query: str, variables: Sequence[str], expected: int) -> Iterator[list[Row]]:
         offset = 0
@@ -95,15 +98,21 @@ class Pager:
                     self.url, f"{query} LIMIT {limit} OFFSET {offset}", patient=limit <= _SMALLEST_PAGE
                 )
             except UnfinishedError as error:
-                if limit <= _SMALLEST_PAGE or error.status in BUSY:
+                # A store that has asked us to wait is busy, and more requests would not help it.
+                if limit <= _SMALLEST_PAGE or error.pause is not None:
                     raise
-                self.size = limit // 4
+                self.size = max(limit // 4, _SMALLEST_PAGE - 1)
+                self._pages_to_grow, self._full_pages = 2 * self._pages_to_grow, 0
                 continue
             if not page:
                 return
             offset += len(page)
             if len(page) < limit and offset < expected:
                 self.size = len(page)
+            elif len(page) > self.size:
+                self._full_pages += 1
+                if self._full_pages == self._pages_to_grow:
+                    self.size, self._full_pages = min(4 * self.size, LARGEST_PAGE), 0
             yield _rows(page, variables)
 
 
@@ -117,7 +126,8 @@ def _term(solution: Solution, name: str) -> str:
         return ""
     kind, text = node["type"], node["value"]
     if kind == "uri":
-        return text
+        # An invalid IRI must not pass for a literal or for no term. Its repair removes the space again.
+        return " " + text if text[:1] in '"' and name != "p" else text
     if kind == "bnode":
         return "_:" + text
     if kind == "triple":

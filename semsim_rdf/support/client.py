@@ -5,25 +5,36 @@ import re
 import time
 from base64 import b64encode
 from collections.abc import Iterable
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, Self
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import httpx
 import orjson
 
 from ..errors import OptionError, SemsimError, StoreError, not_one_of
 from ..version import VERSION
+from .complaints import cause_in, masked, secrets_in
 from .text import one_line
 
 # How many seconds to wait before each retry.
 PAUSES = (0.25, 0.5, 1, 2, 4)
 _LONGEST_PAUSE = 60
+# We do not wait at all for a store that asks for more seconds than our retries could ever cover.
+_HOPELESS_PAUSE = 300
+# A refusal that comes within this many seconds is no time-out.
+_PROMPT = 0.5
 _TIMEOUT = httpx.Timeout(600, connect=20)
 _MOST_REDIRECTS = 5
-BUSY = (429, 503)
+# These mean that the store is busy. But Fuseki and RDF4J also answer a time-out with 503, and QLever with 429.
+_BUSY = (429, 503)
+_TIMED_OUT = re.compile(r"(?i)(query|operation) timed out|took too long|time limit")
 _FAILING = (408, 500, 502, 504)
 _DENIED = (401, 403)
+# A proxy replaces the Server header, so we also know Virtuoso by how it begins the answer to a query or update.
+_VIRTUOSO = re.compile(rb'^\n\{ "head": \{ "link": \[\], "vars": \[|[">]callret-0["<]')
 # Loading the certificates is slow, so all clients share them.
 _tls = cache(httpx.create_ssl_context)
 
@@ -33,6 +44,13 @@ Solution = dict[str, dict[str, Any]]
 
 class UnfinishedError(StoreError):
     """The store did not finish the request. A retry or a smaller request may succeed."""
+
+    # The seconds that the store asks us to wait.
+    pause: float | None = None
+
+
+class OutOfTimeError(UnfinishedError):
+    """The store says that the request has passed its time limit."""
 
 
 def http_client(timeout: httpx.Timeout | float) -> httpx.Client:
@@ -85,7 +103,6 @@ class Client:
         self._basic = b64encode(f"{self._user}:{self._password}".encode(errors="replace")).decode()
         self._http = http_client(_TIMEOUT)
         self._logged_in = False
-        self._asked_pause = 0
         self._has_answered = self.is_virtuoso = False
         if scheme := os.environ.get("SEMSIM_RDF_AUTH", "").lower():
             if scheme not in ("basic", "digest", "bearer"):
@@ -110,20 +127,26 @@ class Client:
         return self._retried(self._answer, url, patient, method=method, **request)
 
     def _retried(self, attempt: Any, url: httpx.URL, patient: bool, **request: Any) -> Any:
-        for pause in PAUSES:
-            self._asked_pause = 0
+        started = time.monotonic()
+        for retries, pause in enumerate(PAUSES):
             try:
                 return attempt(url, **request)
             except UnfinishedError as error:
-                if not patient and error.status not in BUSY:
+                if isinstance(error, OutOfTimeError):
+                    # A second try finds warmer caches, but a third would gain nothing.
+                    is_worth_it = patient and not retries
+                else:
+                    is_prompt = time.monotonic() - started < _PROMPT
+                    is_worth_it = patient or error.pause is not None or (error.status in _BUSY and is_prompt)
+                if not is_worth_it:
                     raise
-            time.sleep(max(pause, self._asked_pause))
+                time.sleep(min(max(pause, error.pause or 0), _LONGEST_PAUSE))
         return attempt(url, **request)
 
     def _solutions(self, url: httpx.URL, **request: Any) -> list[Solution]:
         answer = self._answer(url, "POST", **request)
         if not answer.content.lstrip().startswith(b"{"):
-            kind = self._scrubbed(answer.headers.get("Content-Type", "no content"))
+            kind = self._scrubbed(url, answer.headers.get("Content-Type", "no content"))
             raise StoreError(
                 f"{shown(url)} is not a SPARQL endpoint: it answers a query with {kind}. "
                 "If it is a file, download it.",
@@ -149,22 +172,24 @@ class Client:
             moved = answer.next_request.url
             if not self._is_home(moved):
                 raise StoreError(
-                    f"{shown(url)} redirects to {self._scrubbed(shown(moved))}, which is another server. "
+                    f"{shown(url)} redirects to {self._scrubbed(url, shown(moved))}, which is another server. "
                     "If you trust it, give that URL."
                 )
             url = moved if moved.query else moved.copy_with(query=url.query or None)
-        raise self._refusal(url, answer)
+        raise self._refusal(url, answer, request.get("data", {}).values())
 
     def _exchange(self, url: httpx.URL, method: str, **request: Any) -> httpx.Response:
         try:
             answer = self._http.request(method, url.copy_with(userinfo=b""), **request)
         except (httpx.HTTPError, httpx.InvalidURL, NotImplementedError, UnicodeError) as error:
-            cause = self._scrubbed(str(error) or type(error).__name__)
+            cause = self._scrubbed(url, str(error) or type(error).__name__)
             # A UnicodeError comes from a malformed host name, be it the store's or a proxy's.
             cannot_connect = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | UnicodeError)
             unreachable = cannot_connect and not self._has_answered
         else:
-            self._has_answered, self.is_virtuoso = True, "Virtuoso" in answer.headers.get("Server", "")
+            self._has_answered = True
+            if "Virtuoso" in answer.headers.get("Server", "") or _VIRTUOSO.search(answer.content[:500]):
+                self.is_virtuoso = True
             return answer
         # We raise outside the handler so that httpx's error, which holds the credentials, is not chained.
         if unreachable:
@@ -190,8 +215,8 @@ class Client:
         self._logged_in = True
         return True
 
-    def _refusal(self, url: httpx.URL, answer: httpx.Response) -> StoreError:
-        status = answer.status_code
+    def _refusal(self, url: httpx.URL, answer: httpx.Response, sent: Iterable[str]) -> StoreError:
+        status, pause = answer.status_code, _asked_pause(answer)
         message = f"{shown(url)} answers {status} {httpx.codes.get_reason_phrase(status)}".strip()
         if status in _DENIED:
             message += (
@@ -199,23 +224,32 @@ class Client:
                 if self._logged_in
                 else ". Set SEMSIM_RDF_USER and SEMSIM_RDF_PASSWORD, or SEMSIM_RDF_TOKEN"
             )
-        elif "html" not in answer.headers.get("Content-Type", "") and answer.text.strip():
-            message += ": " + self._scrubbed(answer.text.strip().partition("\n")[0])[:300]
-        if (seconds := answer.headers.get("Retry-After", "")).isdecimal():
-            self._asked_pause = min(int(seconds[:9]), _LONGEST_PAUSE)
-        return (UnfinishedError if status in BUSY + _FAILING else StoreError)(f"{message}.", status)
+        elif "html" not in answer.headers.get("Content-Type", ""):
+            message = ": ".join(filter(None, [message, cause_in(answer.text, sent, self._secrets(url))]))
+        if status not in _BUSY + _FAILING:
+            return StoreError(f"{message}.", status)
+        if status in _BUSY and _TIMED_OUT.search(answer.text):
+            return OutOfTimeError(f"{message}. The request has passed the store's time limit.", status)
+        if pause and pause > _HOPELESS_PAUSE:
+            return StoreError(f"{message}. It asks to be tried again in {pause / 60:,.0f} minutes.", status)
+        error = UnfinishedError(f"{message}.", status)
+        error.pause = pause
+        return error
 
-    def _scrubbed(self, text: str) -> str:
-        """A server's message without our credentials, which it may have copied from the request."""
-        secrets = [self._password or self._user, self._token, self._basic * self._logged_in]
-        for secret in _spellings([*secrets, *self._home.params.values()]):
-            text = text.replace(secret, "***")
-        return one_line(re.sub(r"Digest username=.*", "***", text)).rstrip(". ")
+    def _secrets(self, url: httpx.URL) -> list[str]:
+        login = [self._password or self._user, self._token, self._basic * self._logged_in]
+        return [*login, *secrets_in(self._home), *secrets_in(url)]
+
+    def _scrubbed(self, url: httpx.URL, text: str) -> str:
+        return one_line(masked(text, self._secrets(url))).rstrip(". ")
 
 
-def _spellings(secrets: Iterable[str]) -> list[str]:
-    both = {it for secret in secrets if secret for it in (secret, quote(secret, safe="", errors="replace"))}
-    return sorted(both, key=len, reverse=True)
+def _asked_pause(answer: httpx.Response) -> float | None:
+    """Retry-After holds seconds or a date."""
+    asked = answer.headers.get("Retry-After", "")
+    with suppress(ValueError, OverflowError):
+        return int(asked[:9]) if asked.isdecimal() else parsedate_to_datetime(asked).timestamp() - time.time()
+    return None
 
 
 def _credentials(url: httpx.URL) -> tuple[str, str, str]:
