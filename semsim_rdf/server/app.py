@@ -1,7 +1,6 @@
 """The HTTP server. It checks each request, serves the page's files, and passes all other work to a worker."""
 
 import asyncio
-import gc
 import os
 import re
 import socket
@@ -10,6 +9,7 @@ from contextlib import suppress
 from importlib.resources import files
 from ipaddress import ip_address
 
+import orjson
 import uvicorn
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
@@ -20,11 +20,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from ..errors import SemsimError
-from ..model import Model
 from . import protocol
-from .explorer import Explorer
+from .connection import TOO_SLOW, with_header_timeout
 from .limits import MEGABYTE, Limits
 from .messages import Refusal, Reply, Request
+from .snapshot import ENDED
+from .watching import Watcher
 from .workers import Workers
 
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -39,15 +40,22 @@ _HEADERS = {
 }
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::\d*)?", re.ASCII)
 _ROOM_FOR_HEADERS = 65_536
+# The cause is not for clients, because it may quote paths and files.
+_BEHIND = "The server cannot read its sources as they are now, and answers from their last good state."
 
 
 class Server:
-    def __init__(self, model: Model, limits: Limits, hosts: Sequence[str], origins: Sequence[str]) -> None:
-        self._limits = limits
+    def __init__(
+        self,
+        workers: Workers,
+        watcher: Watcher | None,
+        limits: Limits,
+        hosts: Sequence[str],
+        origins: Sequence[str],
+    ) -> None:
+        self._workers, self._watcher, self._limits = workers, watcher, limits
         self._hosts = {"localhost", *map(_host_name, hosts)} | {"*"} & set(hosts)
         self._origins = [origin.rstrip("/") for origin in origins]
-        self._engine, self._explorer = model.engine, Explorer(model)
-        self._workers = Workers(self._answer, limits)
         self._files = {
             f"/{file.name}".removesuffix("index.html"): Reply(file.read_bytes(), media_type)
             for file in (files(__package__) / "static").iterdir()
@@ -57,9 +65,7 @@ class Server:
     def run(self, listener: socket.socket, ready: Callable[[], None]) -> None:
         """Serve until an interrupt or SIGTERM arrives."""
         routes = [Route(path, self._respond) for path in self._files]
-        routes += [
-            Route(path, self._respond, methods=["GET", "POST"]) for path in ("/sparql", *self._explorer.calls)
-        ]
+        routes += [Route(path, self._respond, methods=["GET", "POST"]) for path in ("/sparql", "/api/{name}")]
         cors = Middleware(
             CORSMiddleware,
             allow_origins=self._origins,
@@ -72,38 +78,60 @@ class Server:
             # Uvicorn would take uvloop and httptools if they are installed. But uvloop runs threads, which
             # makes forking unsafe, and httptools has no limit on the size of headers.
             loop="asyncio",
-            http="h11",
+            http=with_header_timeout(self._limits.timeout),
             ws="none",
             lifespan="off",
             log_level="error",
             h11_max_incomplete_event_size=int(self._limits.max_request * MEGABYTE) + _ROOM_FOR_HEADERS,
             timeout_graceful_shutdown=1,
         )
-        workers = self._workers
+        workers, watcher = self._workers, self._watcher
 
         class Uvicorn(uvicorn.Server):
             async def startup(self, sockets: list[socket.socket] | None = None) -> None:
                 await super().startup(sockets)
                 ready()
 
+            async def on_tick(self, counter: int) -> bool:
+                if watcher:
+                    watcher.tick()
+                return await super().on_tick(counter) or workers.snapshot.has_news()
+
             async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+                # After SIGTERM, Uvicorn ends the process as soon as this returns.
+                if watcher:
+                    watcher.close()
                 workers.close()
                 await super().shutdown(sockets)
 
-        # The garbage collector would otherwise write to shared objects, and so each worker would copy them.
-        gc.freeze()
+        server = Uvicorn(config)
         with suppress(KeyboardInterrupt):
-            Uvicorn(config).run([listener])
+            server.run([listener])
+        if not server.should_exit:
+            raise SemsimError(ENDED)
 
     async def _respond(self, http: HttpRequest) -> Response:
         try:
             self._check_host(http.headers.get("host", "localhost"))
-            reply = self._files.get(http.scope["path"]) or await self._workers.ask(
+            reply = self._own_reply(http.scope["path"]) or await self._workers.ask(
                 await self._read(http), http.is_disconnected
             )
         except SemsimError as error:
             reply = Reply.of_error(error)
-        return Response(reply.body, reply.status, {**_HEADERS, **reply.headers}, reply.media_type)
+        headers = {**_HEADERS, **reply.headers}
+        if self._watcher and self._watcher.is_behind:
+            headers[protocol.WARNING_HEADER] = f"{_BEHIND} {headers.get(protocol.WARNING_HEADER, '')}".strip()
+        return Response(reply.body, reply.status, headers, reply.media_type)
+
+    def _own_reply(self, path: str) -> Reply | None:
+        if path != "/api/state":
+            return self._files.get(path)
+        # The page asks for this again and again, to learn of a reload.
+        state = self._watcher and {
+            "version": self._workers.snapshot.started,
+            "problem": _BEHIND if self._watcher.is_behind else None,
+        }
+        return Reply(orjson.dumps(state), "application/json")
 
     def _check_host(self, header: str) -> None:
         """Refuse unknown host names, since another site can point its name at us (DNS rebinding).
@@ -134,7 +162,7 @@ class Server:
                     if len(body) > most * MEGABYTE:
                         raise Refusal(413, too_large)
         except (TimeoutError, ClientDisconnect):
-            raise Refusal(408, "The request did not arrive whole in time.") from None
+            raise Refusal(408, TOO_SLOW) from None
         path = http.scope["path"]
         return Request(
             http.method,
@@ -145,17 +173,6 @@ class Server:
             ",".join(http.headers.getlist("accept")),
             bytes(body),
         )
-
-    def _answer(self, request: Request) -> Reply:
-        """This runs in a worker."""
-        try:
-            if request.path == "/sparql":
-                return protocol.answer(self._engine, self._limits, request)
-            return self._explorer.answer(request)
-        except UnicodeDecodeError:
-            return Reply.of_error(SemsimError("The request is not in UTF-8."))
-        except SemsimError as error:
-            return Reply.of_error(error)
 
 
 def _host_name(host: str) -> str:

@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Option
 
 MEGABYTE = 1_000_000
+# By default, `--watch` leaves an endpoint alone for this many seconds after each reading.
+ENDPOINT_INTERVAL = 600
 
 
 @dataclass

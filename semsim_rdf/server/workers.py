@@ -1,41 +1,29 @@
-"""Processes that answer requests. Oxigraph cannot be interrupted, so a query is stopped by ending its process.
-
-A worker is forked from the loaded server, and shares its memory. That is safe because the server runs no threads.
-"""
+"""Processes that answer requests. Oxigraph cannot be interrupted, so a query is stopped by ending its process."""
 
 import asyncio
-import ctypes
-import gc
-import os
 import pickle
-import resource
 import signal
 import socket
-import sys
-import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import NoReturn
 
 import psutil
 
+from .answering import LENGTH_BYTES
 from .limits import MEGABYTE, Limits
 from .messages import Refusal, Reply, Request
+from .snapshot import Snapshot
 
-Answer = Callable[[Request], Reply]
 Probe = Callable[[], Awaitable[bool]]
 
 _WATCH_SECONDS = 0.05
-_LENGTH_BYTES = 8
-_STACK_BYTES = 8 * 2**20
-_PR_SET_PDEATHSIG = 1
 
 
 class Workers:
-    """A pool that forks a worker when it needs one. Each has a socket of its own, so any can be killed at any time."""
+    """A pool that starts a worker when it needs one. Each has a socket of its own, so any can be killed at any time."""
 
-    def __init__(self, answer: Answer, limits: Limits) -> None:
-        self._answer, self._limits = answer, limits
+    def __init__(self, snapshot: Snapshot, limits: Limits) -> None:
+        self.snapshot, self._limits = snapshot, limits
         self._slots = asyncio.Semaphore(limits.workers)
         self._idle: list[Worker] = []
         self._all: set[Worker] = set()
@@ -51,7 +39,7 @@ class Workers:
             worker = self._take()
             reply = await worker.ask(request, abandoned)
             # Memory that one query leaves behind must not count against the next.
-            if worker.growth() < self._limits.max_memory / 4:
+            if worker.snapshot is self.snapshot and worker.growth() < self._limits.max_memory / 4:
                 self._idle.append(worker)
                 worker = None
             return reply
@@ -60,37 +48,49 @@ class Workers:
                 self._retire(worker)
             self._slots.release()
 
+    def switch_to(self, snapshot: Snapshot) -> None:
+        """Answer from another snapshot. Queries that have begun finish on the old one."""
+        while self._idle:
+            self._retire(self._idle.pop())
+        old, self.snapshot = self.snapshot, snapshot
+        self._end_if_unused(old)
+
     def close(self) -> None:
         for worker in self._all:
-            worker.process.kill()
+            with suppress(psutil.NoSuchProcess):
+                worker.process.kill()
 
     def _take(self) -> "Worker":
         # We take the worker that was used last, because it has the warmest caches.
         while self._idle:
             worker = self._idle.pop()
-            if worker.process.status() != psutil.STATUS_ZOMBIE:
-                return worker
+            with suppress(psutil.NoSuchProcess):
+                if worker.process.status() != psutil.STATUS_ZOMBIE:
+                    return worker
             self._retire(worker)
-        worker = Worker(self._answer, self._limits)
+        worker = Worker(self.snapshot, self._limits)
         self._all.add(worker)
         return worker
 
     def _retire(self, worker: "Worker") -> None:
         self._all.remove(worker)
         worker.end()
+        self._end_if_unused(worker.snapshot)
+
+    def _end_if_unused(self, snapshot: Snapshot) -> None:
+        if snapshot is not self.snapshot and all(worker.snapshot is not snapshot for worker in self._all):
+            snapshot.end()
 
 
 class Worker:
     """The server's handle on one forked process."""
 
-    def __init__(self, answer: Answer, limits: Limits) -> None:
-        self._limits = limits
-        self._inherited = psutil.Process().memory_info().rss
+    def __init__(self, snapshot: Snapshot, limits: Limits) -> None:
+        self.snapshot, self._limits = snapshot, limits
         self._channel, theirs = socket.socketpair()
         with theirs:
-            if (pid := os.fork()) == 0:
-                _work(theirs, answer, limits.timeout)
-        self.process = psutil.Process(pid)
+            self.process = snapshot.start_worker(theirs)
+        self._inherited = snapshot.process.memory_info().rss
         self._channel.setblocking(False)
 
     async def ask(self, request: Request, abandoned: Probe) -> Reply:
@@ -114,16 +114,17 @@ class Worker:
                 await asyncio.wait([exchange])
 
     def growth(self) -> float:
-        """How many megabytes the worker uses beyond what the server had at the fork."""
+        """How many megabytes the worker uses beyond the snapshot that it shares."""
         with suppress(psutil.NoSuchProcess):
             return (self.process.memory_info().rss - self._inherited) / MEGABYTE
         return 0
 
-    def end(self) -> int:
+    def end(self) -> int | None:
+        """The exit code, the first time that this is called."""
+        if self._channel.fileno() < 0:
+            return None
         self._channel.close()
-        with suppress(psutil.NoSuchProcess):
-            self.process.kill()
-        return self.process.wait()
+        return self.snapshot.end_worker(self.process)
 
     def _cause_of_end(self) -> Refusal:
         status = self.end()
@@ -137,7 +138,7 @@ class Worker:
 
     async def _exchange(self, request: Request) -> Reply:
         await asyncio.get_running_loop().sock_sendall(self._channel, pickle.dumps(request))
-        return pickle.loads(await self._receive(int.from_bytes(await self._receive(_LENGTH_BYTES))))
+        return pickle.loads(await self._receive(int.from_bytes(await self._receive(LENGTH_BYTES))))
 
     async def _receive(self, size: int) -> bytearray:
         rest = memoryview(received := bytearray(size))
@@ -146,50 +147,3 @@ class Worker:
                 raise EOFError
             rest = rest[count:]
         return received
-
-
-def _work(channel: socket.socket, answer: Answer, seconds: float) -> NoReturn:
-    try:
-        _leave_server(channel)
-        # Oxigraph keeps a random generator for each thread. On the forked one, all workers would give the same UUIDs.
-        threading.stack_size(_STACK_BYTES)
-        thread = threading.Thread(target=_answer_all, args=(channel, answer, seconds))
-        thread.start()
-        thread.join()
-    finally:
-        os._exit(0)
-
-
-def _answer_all(channel: socket.socket, answer: Answer, seconds: float) -> None:
-    with suppress(EOFError, ConnectionError), channel.makefile("rb") as requests:
-        while True:
-            request = pickle.load(requests)
-            # The alarm has no handler, so it ends the process even in the middle of native code.
-            signal.setitimer(signal.ITIMER_REAL, seconds)
-            reply = pickle.dumps(answer(request))
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            channel.sendall(len(reply).to_bytes(_LENGTH_BYTES))
-            channel.sendall(reply)
-            del request, reply
-
-
-def _leave_server(channel: socket.socket) -> None:
-    """In a new worker, drop the server's connections and signal handlers, and arrange to end with the server."""
-    # The collector would otherwise write to the shared objects, and so make us copy their memory.
-    gc.freeze()
-    signal.set_wakeup_fd(-1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in (signal.SIGTERM, signal.SIGALRM, signal.SIGSEGV):
-        signal.signal(number, signal.SIG_DFL)
-    for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
-        if descriptor > 2 and descriptor != channel.fileno():
-            with suppress(OSError):
-                os.close(descriptor)
-    # `semsim:sameDefinition` would otherwise download its encoder.
-    os.environ["HF_HUB_OFFLINE"] = "1"
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # Linux kills the worker when the server ends. Elsewhere, it ends when it finds its channel closed, or at the alarm.
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    # Queries run at a lower priority, so that the server has time to watch them.
-    os.nice(5)

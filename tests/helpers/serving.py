@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import httpx
@@ -34,8 +35,20 @@ class Served(httpx.Client):
         assert answer.status_code == 200, answer.text
         return answer.json()
 
-    def workers(self):
+    def snapshots(self):
+        """The processes that hold a model, or are reading one."""
         return psutil.Process(self.process.pid).children()
+
+    def workers(self):
+        return [worker for snapshot in self.snapshots() for worker in snapshot.children()]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
 
 
 @contextmanager

@@ -2,14 +2,16 @@
 
 import math
 import os
+import re
 import signal
+import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from select import select
 from threading import Thread
 from urllib.parse import quote, unquote
 
@@ -21,7 +23,7 @@ from pyoxigraph import Literal
 from rdflib import RDF, Graph, Namespace, URIRef
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from servers import oxigraph_server
-from serving import COMMAND, serving
+from serving import COMMAND, eventually, serving
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 import semsim_rdf
@@ -77,14 +79,6 @@ def mock():
 def score_of(answer):
     assert answer.status_code == 200, answer.text
     return float(answer.json()["results"]["bindings"][0]["score"]["value"])
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
 
 
 def has_ended(process):
@@ -380,6 +374,41 @@ def test_request_size(strict):
     assert (answer.status_code, "--max-request" in answer.text) == (413, True)
 
 
+def test_a_client_that_stalls_is_cut_off(strict):
+    start, whole = b"GET / HTTP/1.1\r\nHost: localhost\r\nX: ", b"HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    post = b"POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999\r\n\r\n"
+
+    def statuses(pieces, drip=b""):
+        """Send each piece after the reply to the one before, and then the drip until the server hangs up."""
+        received, address = b"", (strict.base_url.host, strict.base_url.port)
+        with socket.create_connection(address, 30) as client, suppress(ConnectionError):
+            for piece in pieces[:-1]:
+                client.sendall(piece)
+                received += client.recv(9999)
+            client.sendall(pieces[-1])
+            for _ in range(100):
+                if not select([client], [], [], 0.3)[0]:
+                    client.sendall(drip)
+                elif more := client.recv(9999):
+                    received += more
+                else:
+                    break
+            else:
+                pytest.fail("The connection stays open.")
+        return re.findall(r"HTTP/1.1 (\d+)", received.decode())
+
+    with ThreadPoolExecutor(6) as pool:
+        cases = [
+            (pool.submit(statuses, [b""]), []),
+            (pool.submit(statuses, [start]), ["408"]),
+            (pool.submit(statuses, [start], b"x"), ["408"]),
+            (pool.submit(statuses, [whole, start]), ["200", "408"]),
+            (pool.submit(statuses, [post % b"/sparql"], b"x"), ["408"]),
+            (pool.submit(statuses, [post % b"/nowhere"], b"x"), ["404"]),
+        ]
+    assert [found.result() for found, _ in cases] == [expected for _, expected in cases]
+
+
 @pytest.mark.parametrize("query", [f"SELECT * {MANY}", f"CONSTRUCT {{ [] ?b ?o }} {MANY}"])
 def test_a_large_result_is_refused_not_cut(strict, query):
     answer = strict.ask(query)
@@ -427,12 +456,24 @@ def test_workers_end_with_the_server(ontologies, ending):
     with serving(ontologies / "recipes.ttl", stderr=subprocess.PIPE) as server:
         connection, _ = start_runaway(server)
         server.ask(ONE_SCORE)
-        workers = server.workers()
+        workers, snapshots = server.workers(), server.snapshots()
         server.process.send_signal(ending)
-        eventually(lambda: all(map(has_ended, workers)))
+        eventually(lambda: all(map(has_ended, workers + snapshots)))
         connection.close()
         assert len(workers) == 2
         assert "Traceback" not in server.process.stderr.read()
+
+
+def test_the_server_ends_if_its_data_is_gone(ontologies):
+    with serving(ontologies / "people.ttl", stderr=subprocess.PIPE) as server:
+        server.snapshots()[0].kill()
+        assert server.process.wait(60) == 2
+        assert "Error: The process that reads and holds the data has ended" in server.process.stderr.read()
+
+
+def test_a_source_that_cannot_be_read(run_in_new_process):
+    done = run_in_new_process("serve", "absent.ttl", "--port", 0, code=2)
+    assert (done.stdout, done.stderr) == ("", "Error: There is no file absent.ttl.\n")
 
 
 def test_hosts_and_origins(server, strict):
@@ -445,6 +486,7 @@ def test_hosts_and_origins(server, strict):
         403
     }
     assert status(server, "a b") == 400
+    assert server.get("/api/nothing").status_code == 404
     assert server.get("/", headers={"Host": "data.example"}).status_code == 403
     assert (status(strict, "data.example:8000"), status(strict, "other.example")) == (200, 403)
 
