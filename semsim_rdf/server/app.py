@@ -64,8 +64,8 @@ class Server:
 
     def run(self, listener: socket.socket, ready: Callable[[], None]) -> None:
         """Serve until an interrupt or SIGTERM arrives."""
-        routes = [Route(path, self._respond) for path in self._files]
-        routes += [Route(path, self._respond, methods=["GET", "POST"]) for path in ("/sparql", "/api/{name}")]
+        routes = [Route(path, self._respond, methods=["GET", "POST"]) for path in ("/sparql", "/api/{name}")]
+        routes += [Route(path, self._respond) for path in self._files]
         cors = Middleware(
             CORSMiddleware,
             allow_origins=self._origins,
