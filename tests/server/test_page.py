@@ -211,3 +211,17 @@ def test_hpo(visit, data):
         page.keyboard.press("Enter")
         expect(page.locator("h1")).to_have_text("Marfan syndrome")
         expect(page.locator(".verdict .y")).to_contain_text("Loeys-Dietz")
+
+
+def test_an_open_page_follows_a_reload(visit, ontologies, tmp_path):
+    file, text = tmp_path / "recipes.ttl", (ontologies / "recipes.ttl").read_text()
+    file.write_text(text)
+    with serving(file, "--watch") as server:
+        page = visit(server, "term=dish:carbonara")
+        expect(page.locator("h1")).to_contain_text("arbonara")
+        file.write_text(text + "broken")
+        expect(page.locator("#about")).to_contain_text("cannot read its sources")
+        file.write_text(text.replace('arbonara"', 'arbonara nuova"'))
+        expect(page.locator("h1")).to_contain_text("nuova")
+        expect(page.locator("#about")).to_contain_text("42 resources")
+        page.close()

@@ -80,7 +80,7 @@ export function startExplorer(about) {
 
   return async ({ term = about.samples[0].iri, measure, weighting, norm, k = FIRST_HITS, hit }) => {
     const request = { term, measure, weighting, norm, k };
-    const key = JSON.stringify(request);
+    const key = JSON.stringify([request, about.version]);
     if (key !== shown.key) {
       const before = shown.term?.iri;
       shown.key = null;
@@ -93,10 +93,8 @@ export function startExplorer(about) {
       } finally {
         byId("explore").ariaBusy = false;
       }
-      if (shown.term.iri !== before) {
-        fill(byId("subject"), subject(shown.term));
-        scrollTo(0, 0);
-      }
+      fill(byId("subject"), subject(shown.term));
+      if (shown.term.iri !== before) scrollTo(0, 0);
       showControls(shown, state());
       showHits(shown);
       if (before && shown.term.iri !== before) hits.querySelector(".hit")?.focus({ preventScroll: true });

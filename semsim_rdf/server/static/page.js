@@ -14,10 +14,26 @@ function startTheme() {
   };
 }
 
+function describe({ files, counts }, problem) {
+  const amounts = Object.entries(counts).map(([noun, count]) => counted(count, noun));
+  byId("about").textContent = problem ?? [...files.slice(0, 3), ...amounts].join(" · ");
+}
+
+/** If the server watches its sources, draw the view again after each reload. */
+async function follow(about) {
+  const now = await api("state");
+  if (!now) return;
+  if (now.version !== about.version) {
+    Object.assign(about, await api("about"), { version: now.version });
+    if (state().view !== "query") onhashchange();
+  }
+  describe(about, now.problem);
+  setTimeout(() => follow(about).catch(complain), 2000);
+}
+
 async function start() {
   const about = await api("about");
-  const counts = Object.entries(about.counts).map(([noun, count]) => counted(count, noun));
-  byId("about").textContent = [...about.files.slice(0, 3), ...counts].join(" · ");
+  describe(about);
   byId("endpoint").textContent = new URL("sparql", location);
   startSearch(about);
   const views = { explore: startExplorer(about), query: startQuery(about) };
@@ -33,6 +49,7 @@ async function start() {
     views[current](state()).catch(complain);
   };
   onhashchange();
+  await follow(about);
 }
 
 const complain = (error) => tell(byId("problem"), error.message);

@@ -2,7 +2,7 @@
 
 import { addressOf, byId, fill, identifier, make, newest } from "./common.js";
 
-export function startSearch({ samples }) {
+export function startSearch(about) {
   const [input, list] = [byId("search"), byId("suggestions")];
   const search = newest("search");
   let entries = [];
@@ -48,7 +48,7 @@ export function startSearch({ samples }) {
     let note = "Nothing has such a name.";
     try {
       const found = await search({ text });
-      entries = text ? found : samples;
+      entries = text ? found : about.samples;
     } catch (error) {
       [entries, note] = [[], error.message];
     }
