@@ -8,12 +8,13 @@ from ..core.sets import Sets
 from ..kernels.compiling import Array
 from .edges import Edges
 from .extraction import Extraction
+from .stated_weights import StatedWeights, stated_weights
 
 
 def weighted_annotations(extraction: Extraction, property_weights: Mapping[str, float]) -> Sets:
     """Each resource's concepts. One that it has in several ways gets the greatest weight, and one of 0 is left out."""
-    corpus, nodes = extraction.corpus, extraction.nodes
-    if not property_weights and extraction.reading.row_weights is None:
+    corpus, nodes, stated = extraction.corpus, extraction.nodes, stated_weights(extraction.reading)
+    if not property_weights and not len(stated.weights):
         return corpus.annotations
     named = dict(zip(nodes.find_properties(tuple(property_weights)), property_weights.values(), strict=True))
     # A sub-property has the weight of the nearest property above it that has one, so the widest go first.
@@ -27,7 +28,7 @@ def weighted_annotations(extraction: Extraction, property_weights: Mapping[str, 
         keys = _keys(sets)
         places = whole.searchsorted(keys)
         weights[places] = np.maximum(
-            weights[places], weight_of.get(iri, 1.0) * _own_weights(extraction, iri, keys)
+            weights[places], weight_of.get(iri, 1.0) * _own_weights(extraction, stated, iri, keys)
         )
     sets = Sets(*corpus.annotations.arrays, weights).keep(weights > 0)
     return Sets(*sets.arrays) if np.all(sets.weights == 1) else sets
@@ -38,19 +39,18 @@ def _keys(sets: Sets) -> Array:
     return Edges(sets.owners(), sets.items).packed()
 
 
-def _own_weights(extraction: Extraction, iri: str, keys: Array) -> Array | float:
+def _own_weights(extraction: Extraction, stated: StatedWeights, iri: str, keys: Array) -> Array | float:
     """The weights that the sources give to these annotations of one property."""
-    rows, stated = extraction.reading.table_rows, extraction.reading.row_weights
-    if rows is None or stated is None:
+    triples = extraction.triples
+    rows = np.flatnonzero(stated.properties == triples.ids[iri]).astype(np.int32)
+    if not len(rows):
         return 1.0
-    chosen = np.flatnonzero(rows.predicates == rows.ids[iri]).astype(np.int32)
-    chosen, terms = extraction.nodes.successors(Edges(chosen, rows.objects[chosen]))
-    position = np.full(len(rows.terms), -1, np.int32)
-    position[rows.in_order(np.flatnonzero(extraction.is_resource))[1]] = np.arange(
-        len(extraction.corpus.resources)
-    )
-    wanted = Edges(position[rows.subjects[chosen]], extraction.concepts.of_term[terms]).packed()
+    rows, terms = extraction.nodes.successors(Edges(rows, stated.concepts[rows]))
+    _, resources = triples.in_order(np.flatnonzero(extraction.is_resource))
+    position = np.full(len(triples.terms), -1, np.int32)
+    position[resources] = np.arange(len(resources))
+    wanted = Edges(position[stated.resources[rows]], extraction.concepts.of_term[terms]).packed()
     places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
     found, weights = keys[places] == wanted, np.full(len(keys), -1.0)
-    np.maximum.at(weights, places[found], stated[chosen[found]])
+    np.maximum.at(weights, places[found], stated.weights[rows[found]])
     return np.where(weights < 0, 1.0, weights)

@@ -165,9 +165,12 @@ class _Reader:
 
     def _with_blank_nodes(self) -> list[Row]:
         axioms = self._within(f"?s a <{OWL}Axiom>", "?h")
-        pattern = (
-            f"{self._within('?s ?p ?o')} FILTER(isBlank(?s) || isBlank(?o)) FILTER NOT EXISTS {{ {axioms} }}"
-        )
+        # Notes on axioms can be most of an ontology, and we need only those that weigh an annotation.
+        weighted = self._within(f"?s <{SEMSIM}annotationWeight> ?weight", "?i")
+        is_needed = f"NOT EXISTS {{ {axioms} }}"
+        if self.pager.exists(weighted):
+            is_needed += f" || EXISTS {{ {weighted} }}"
+        pattern = f"{self._within('?s ?p ?o')} FILTER(isBlank(?s) || isBlank(?o)) FILTER({is_needed})"
         return self.pager.rows("gspo", pattern, with_blanks=True)
 
 

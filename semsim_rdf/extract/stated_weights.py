@@ -1,0 +1,86 @@
+"""The weights that the sources give to single annotations: in a table's rows, or in RDF about a statement."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import OptionError, SourceError
+from ..kernels.compiling import Array
+from ..measures.annotation_weights import checked_weight
+from ..rdf.namespaces import OWL, RDF, SEMSIM, TYPE, XSD
+from ..rdf.terms import is_literal, literal, split_literal
+from ..rdf.triples import Ids, Triples
+from ..read import Reading
+
+_WEIGHT = SEMSIM + "annotationWeight"
+# The properties by which OWL, or else RDF, names the three parts of a statement.
+_PARTS = (
+    (OWL + "annotatedSource", RDF + "subject"),
+    (OWL + "annotatedProperty", RDF + "predicate"),
+    (OWL + "annotatedTarget", RDF + "object"),
+)
+
+
+class StatedWeights(NamedTuple):
+    resources: Ids
+    properties: Ids
+    concepts: Ids
+    weights: Array
+
+
+def stated_weights(reading: Reading) -> StatedWeights:
+    return StatedWeights(
+        *map(np.concatenate, zip(_of_rows(reading), _of_statements(reading.triples), strict=True))
+    )
+
+
+def row_weights_as_triples(reading: Reading) -> Triples:
+    """What a file needs beside the tables' rows, to give the same scores as they do."""
+    greatest: dict[tuple[str, ...], float] = {}
+    *columns, weights = _of_rows(reading)
+    statements = zip(*map(reading.triples.texts, columns), strict=True)
+    for statement, weight in zip(statements, weights.tolist(), strict=True):
+        greatest[statement] = max(weight, greatest.get(statement, 0.0))
+    # A decimal, as rdflib's Turtle writer cuts a double to 7 digits.
+    return Triples.from_rows(
+        (f"_:weight{number}", name, value)
+        for number, (statement, weight) in enumerate(greatest.items())
+        if weight != 1
+        for name, value in (
+            (TYPE, OWL + "Axiom"),
+            *zip((of_owl for of_owl, _ in _PARTS), statement, strict=True),
+            (_WEIGHT, literal(np.format_float_positional(weight, trim="0"), datatype=XSD + "decimal")),
+        )
+    )
+
+
+def _of_rows(reading: Reading) -> StatedWeights:
+    rows, none = reading.table_rows, np.empty(0, np.int32)
+    if rows is None or reading.row_weights is None:
+        return StatedWeights(none, none, none, np.empty(0))
+    return StatedWeights(rows.subjects, rows.predicates, rows.objects, reading.row_weights)
+
+
+def _of_statements(triples: Triples) -> StatedWeights:
+    statements, values = triples.pairs(_WEIGHT)
+    parts = []
+    for names in _PARTS:
+        part_of = (
+            dict(zip(*(it.tolist() for it in triples.pairs(*names)), strict=True)) if len(values) else {}
+        )
+        if not part_of.keys() >= set(statements.tolist()):
+            raise SourceError(f"Something has a semsim:annotationWeight, but neither {' nor '.join(names)}.")
+        parts.append(np.array([part_of[it] for it in statements.tolist()], np.int32))
+    resources, properties, concepts = parts
+    try:
+        weights = [
+            checked_weight(
+                split_literal(value).text if is_literal(value) else value, f"{concept} for {resource}"
+            )
+            for resource, concept, value in zip(
+                *map(triples.texts, (resources, concepts, values)), strict=True
+            )
+        ]
+    except OptionError as error:
+        raise SourceError(str(error)) from None
+    return StatedWeights(resources, properties, concepts, np.array(weights))
