@@ -18,6 +18,7 @@ from .compiling import step
 
 WIDTH = 8
 _FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
+_INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
 
 
 class _VectorType(types.Type):
@@ -34,9 +35,13 @@ def padded(count: int) -> int:
     return (count + WIDTH - 1) & -WIDTH
 
 
+def _stored_as(array: Any) -> Any:
+    return _FLOATS if array.dtype == types.float64 else ir.VectorType(ir.IntType(array.dtype.bitwidth), WIDTH)
+
+
 def _address(context: Any, builder: Any, kind: Any, array: Any, position: Any) -> Any:
     cell = builder.gep(context.make_array(kind)(context, builder, array).data, [position])
-    return builder.bitcast(cell, _FLOATS.as_pointer())
+    return builder.bitcast(cell, _stored_as(kind).as_pointer())
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
@@ -48,7 +53,9 @@ def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
 @intrinsic
 def _load(_: Any, array: Any, position: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return builder.load(_address(context, builder, array, *given), align=8, typ=_FLOATS)
+        address, stored = _address(context, builder, array, *given), _stored_as(array)
+        cells = builder.load(address, align=array.dtype.bitwidth // 8, typ=stored)
+        return cells if stored == _FLOATS else builder.sitofp(builder.zext(cells, _INTEGERS), _FLOATS)
 
     return _VECTOR(array, types.intp), emit
 
@@ -56,7 +63,9 @@ def _load(_: Any, array: Any, position: Any) -> Any:
 @intrinsic
 def _store(_: Any, array: Any, position: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        builder.store(given[2], _address(context, builder, array, *given[:2]), align=8)
+        address, stored = _address(context, builder, array, *given[:2]), _stored_as(array)
+        cells = given[2] if stored == _FLOATS else builder.trunc(builder.fptosi(given[2], _INTEGERS), stored)
+        builder.store(cells, address, align=array.dtype.bitwidth // 8)
 
     return types.void(array, types.intp, _VECTOR), emit
 
@@ -109,6 +118,7 @@ def _choosing(comparison: str) -> Callable[..., Any]:
 
 
 # `load(array, position)` and `store(array, position, vector)` move a vector from and to an array.
+# That holds float64, or else uint8 or uint16, for which `store` drops the fraction and the rest must fit.
 load: Any = _load
 store: Any = _store
 # `spread(value)` has the value in every cell.
