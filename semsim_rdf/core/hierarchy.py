@@ -38,15 +38,15 @@ class Hierarchy:
     def __reduce__(self) -> tuple[Any, ...]:
         return Hierarchy, (self.parents,)
 
-    def scratch(self) -> tuple[Array, Array]:
-        """This thread's working space for the kernels.
+    def scratch(self) -> tuple[Array, tuple[Array, Array]]:
+        """This thread's working space for the kernels: for a walk, and for the plan of a table.
 
         It is as large as the hierarchy. We keep it, because making it would take longer than one score.
         """
         try:
             return self._by_thread.space
         except AttributeError:
-            self._by_thread.space = new_walk(len(self)), np.zeros((2, len(self) + 1), np.uint32)
+            self._by_thread.space = new_walk(len(self)), tuple(np.zeros((2, len(self) + 1), np.uint32))
             return self._by_thread.space
 
     @cached_property

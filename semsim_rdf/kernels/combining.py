@@ -34,7 +34,7 @@ _ROUNDING = 1e-12
 
 
 @step
-def _divisor(norm: int, one: float, other: float) -> float:
+def divisor(norm: int, one: float, other: float) -> float:
     if norm == BY_GAV:
         return math.sqrt(one * other)
     if norm == BY_AVE:
@@ -95,13 +95,13 @@ def _from_pairing(
     row_of: Array,
     query: WeightedItems,
     target: WeightedItems,
+    needed: float,
     scratch: Scratch,
     stop: StopFlag,
 ) -> float:
-    """The score for MATCHING or GREEDY."""
+    """The score for MATCHING or GREEDY. It may be 0 where the matching weighs less than is needed."""
     (kind, norm, _), (scores, integers, _) = how, scratch
-    pair_off(table, row_of, query, target, kind == GREEDY, scratch, stop)
-    if stopped(stop):  # The matching is unfinished, so its column numbers are not safe to use.
+    if not pair_off(table, row_of, query, target, kind == GREEDY, needed, scratch, stop):
         return 0.0
     rows, columns = min(len(query[0]), len(target[0])), max(len(query[0]), len(target[0]))
     width, total = padded(columns), (0.0, 0.0)
@@ -114,7 +114,7 @@ def _from_pairing(
             for row in range(rows):
                 best = max(best, scores[row * width + column])
             total = add(total, best)
-    return (total[0] + total[1]) / _divisor(norm, size_of(query), size_of(target))
+    return (total[0] + total[1]) / divisor(norm, size_of(query), size_of(target))
 
 
 @step
@@ -165,7 +165,9 @@ def _score_targets(
     query_best, target_best, width = scratch[2][0], scratch[2][1], table.shape[1]
     query_size = information_of(query, ic) if kind == RELEVANCE else size_of(query)
     bounded = kind == MATCHING and is_search
-    starts_at_target = bounded or (kind >= MAXIMUM and kind != COVERAGE and kind != RELEVANCE)
+    starts_at_target = (is_search and kind <= GREEDY) or (
+        kind >= MAXIMUM and kind != COVERAGE and kind != RELEVANCE
+    )
     if starts_at_target or kind == RELEVANCE:
         best_of_rows(table, row_best, stop)
     for index in range(len(out)):
@@ -210,7 +212,16 @@ def _score_targets(
                 total = add_row(total, table, row_of[concept] * width, width)
             score = (total[0] + total[1]) / (query_size * len(concepts))
         else:
-            score = _from_pairing(how, table, row_of, query, target, scratch, stop)
+            # Under GREEDY, each concept of the larger set adds no more than its best match.
+            if is_search and len(concepts) >= query_size:
+                if of_target < threshold * len(concepts):
+                    continue
+            elif (
+                is_search
+                and best_of_query(table, row_of, concepts, query[1], query_best) < threshold * query_size
+            ):
+                continue
+            score = _from_pairing(how, table, row_of, query, target, 0.0, scratch, stop)
         out[index] = score
         if is_search and score > top_k[0]:
             _replace_lowest(top_k, score)
@@ -219,24 +230,20 @@ def _score_targets(
 @step
 def _estimate(norm: int, bound: float, query_size: float, target_size: float) -> float:
     """Guess a score from its bound, which counts every target concept though some may find no partner."""
-    return bound / _divisor(norm, query_size, target_size) * min(1.0, query_size / target_size)
+    return bound / divisor(norm, query_size, target_size) * min(1.0, query_size / target_size)
 
 
 @step
 def _kth_best_estimate(
     norm: int, query_size: float, targets: WeightedSetArrays, top_k: Array, out: Array
 ) -> float:
-    """The estimate that the k most promising targets reach. This borrows the heap, and resets it."""
-    floor = top_k[0]
+    """The estimate that the k most promising targets reach. `top_k` is a heap to work in."""
     for index in range(len(out)):
         if out[index] < 0:
             estimate = _estimate(norm, -out[index], query_size, size_of(set_at(targets, index)))
             if estimate > top_k[0]:
                 _replace_lowest(top_k, estimate)
-    kth_best = top_k[0]
-    for place in range(len(top_k)):
-        top_k[place] = floor
-    return kth_best
+    return top_k[0]
 
 
 @step
@@ -265,20 +272,12 @@ def _solve_matchings(
             continue
         if stopped(stop):
             return
-        needed, score = top_k[0] * _divisor(norm, query_size, size) * (1 - _ROUNDING), 0.0
+        needed, score = top_k[0] * divisor(norm, query_size, size) * (1 - _ROUNDING), 0.0
         if bound >= needed and best_of_query(table, row_of, target[0], query[1], query_best) >= needed:
-            score = _from_pairing(how, table, row_of, query, target, scratch, stop)
+            score = _from_pairing(how, table, row_of, query, target, needed, scratch, stop)
         out[index] = score
         if score > top_k[0]:
             _replace_lowest(top_k, score)
-
-
-@step
-def _largest(starts: Array) -> int:
-    size = 0
-    for index in range(len(starts) - 1):
-        size = max(size, starts[index + 1] - starts[index])
-    return size
 
 
 @kernel
@@ -289,66 +288,42 @@ def combine(
     how: Combination,
     queries: WeightedSetArrays,
     targets: WeightedSetArrays,
+    jobs: Array,
+    largest: tuple[int, int],
     plan: tuple[Array, Array],
     walk: Array,
     heaps: Array,
     out: Array,
     stop: StopFlag,
 ) -> None:
-    """Score each query against each target. The scores go into the last columns of `out`, which must be zero.
+    """Score queries against runs of targets, into `out`, which must be zero.
 
-    `heaps` has a row for each query. For a search, the row is the query's top-k heap, filled with the
-    least score of interest, and a target that cannot reach the top k may be left at 0. To get every
-    score, pass rows of length 0.
+    A row of `jobs` has a query, the first target, the number of targets, and the first cell of `out`. `largest`
+    has the size of the largest set of each side.
+
+    `plan` gives the rows of the table. If it is all zero, each job gets a plan for its own targets, and it is
+    zero again afterwards.
+
+    For a search, each job has a row of `heaps`: its top-k heap, which starts filled with the least score of
+    interest. A target that cannot reach the top k may be left at 0. To get every score, pass rows of length 0.
     """
     (starts, items, weights), (nodes, row_of) = queries, plan
-    scratch, row_best = new_scratch(_largest(starts), _largest(targets[0])), np.empty(len(nodes))
-    for index in range(len(starts) - 1):
-        first, last = starts[index], starts[index + 1]
-        query, top_k = (items[first:last], weights[first:last]), heaps[index]
-        if len(query[0]) and not stopped(stop):
-            table = fill(parents, measure, factors, nodes, row_of, query[0], walk, stop)
-            line = out[index, out.shape[1] - (len(targets[0]) - 1) :]
-            _score_targets(how, table, row_of, query, targets, top_k, row_best, scratch, line, stop)
-            if how[0] == MATCHING and len(top_k) > 0:
-                # The most promising targets go first. They raise the threshold, which rules out most of the rest.
-                for least in (_kth_best_estimate(how[1], size_of(query), targets, top_k, line), 0.0):
-                    _solve_matchings(how, table, row_of, query, targets, least, top_k, scratch, line, stop)
-
-
-@kernel
-def combine_pairs(
-    parents: SetArrays,
-    measure: ConceptFormula,
-    factors: PathFactors | None,
-    how: Combination,
-    left: WeightedSetArrays,
-    right: WeightedSetArrays,
-    pairs: Array,
-    walk: Array,
-    rows: Array,
-    out: Array,
-    stop: StopFlag,
-) -> None:
-    """Score pairs of sets, each on a table of its own.
-
-    `rows` is working space. Its second row must be zero, and is zero again afterwards.
-    """
-    nodes, row_of = rows[0], rows[1]
-    no_heaps, score = np.empty((1, 0)), np.empty((1, 1))
-    for index in range(len(out)):
-        if stopped(stop):
-            return
-        one, other = pairs[0, index], pairs[1, index]
-        query, target = (
-            (left[0][one : one + 2], left[1], left[2]),
-            (right[0][other : other + 2], right[1], right[2]),
-        )
-        used = nodes[
-            : list_in_order(parents, right[1][right[0][other] : right[0][other + 1]], walk, nodes, row_of)
-        ]
-        score[0, 0] = 0.0
-        combine(parents, measure, factors, how, query, target, (used, row_of), walk, no_heaps, score, stop)
-        out[index] = score[0, 0]
-        for node in used[1:]:
-            row_of[node] = 0
+    scratch, is_planned = new_scratch(largest[0], largest[1]), row_of[0] != 0
+    for job in range(len(jobs)):
+        first, last = starts[jobs[job, 0]], starts[jobs[job, 0] + 1]
+        query, top_k = (items[first:last], weights[first:last]), heaps[min(job, len(heaps) - 1)]
+        run = targets[0][jobs[job, 1] : jobs[job, 1] + jobs[job, 2] + 1], targets[1], targets[2]
+        if first == last or jobs[job, 2] == 0 or stopped(stop):
+            continue
+        count = len(nodes)
+        if not is_planned:
+            count = list_in_order(parents, run[1][run[0][0] : run[0][-1]], walk, nodes, row_of)
+        table = fill(parents, measure, factors, nodes[:count], row_of, query[0], walk, stop)
+        line = out[jobs[job, 3] : jobs[job, 3] + jobs[job, 2]]
+        _score_targets(how, table, row_of, query, run, top_k, np.empty(count), scratch, line, stop)
+        if how[0] == MATCHING and len(top_k) > 0:
+            # The most promising targets go first. They raise the threshold, which rules out most of the rest.
+            for least in (_kth_best_estimate(how[1], size_of(query), run, top_k.copy(), line), 0.0):
+                _solve_matchings(how, table, row_of, query, run, least, top_k, scratch, line, stop)
+        for row in range(1, 0 if is_planned else count):
+            row_of[nodes[row]] = 0

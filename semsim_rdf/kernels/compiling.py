@@ -50,7 +50,7 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function, **further: bool) -> Function:
     """Compile a function that only kernels call. It must not allocate arrays, nor return one to a kernel."""
-    options = _OPTIONS | further | (_shortcuts.STEP_OPTIONS if _shortcuts else {})
+    options: dict[str, Any] = _OPTIONS | further | (_shortcuts.STEP_OPTIONS if _shortcuts else {})
     return cast(Function, numba.njit(**options)(function))
 
 

@@ -29,25 +29,28 @@ from .vectors import (
 Scratch = tuple[Array, Array, Array]
 
 _TAKEN = 1 << 20
+# This outweighs the rounding in an upper bound.
+_SLACK = 1 + 1e-9
 # A vector loaded from position `WIDTH - n` of this is infinite in cell n, and zero in the others.
 _ONE_HOT = np.where(np.arange(2 * WIDTH) == WIDTH, np.inf, 0.0)
 
 
 @step
 def match_best(
-    scores: Array, rows: int, columns: int, integers: Array, floats: Array, stop: StopFlag
-) -> None:
+    scores: Array, rows: int, columns: int, needed: float, integers: Array, floats: Array, stop: StopFlag
+) -> bool:
     """Find the matching of greatest weight, by shortest augmenting paths (the Hungarian method).
 
     Each row first takes its best column if that is free. This leaves few rows that need a search.
-    The dual variables are a `price` for each column and a `profit` for each row.
+    The dual variables are a `price` for each column and a `profit` for each row. Their sum is an upper bound on
+    the weight, which each path lowers by its length. Give up, and return False, once that is less than is needed.
     """
     column_of, row_of, closed = integers[0], integers[1], integers[2]
     price, open_price, distance, profit, came_from = floats[0], floats[1], floats[2], floats[3], floats[4]
     # A column's tag is its number, plus _TAKEN once it is matched, or infinity for the padding. Among
     # equally good columns we choose the lowest tag, so a free column comes before a taken one.
     tag = floats[5]
-    width, far = padded(columns), spread(np.inf)
+    width, far, spare = padded(columns), spread(np.inf), -needed
     for column in range(width):
         row_of[column] = -1
         price[column], tag[column] = (0.0, float(column)) if column < columns else (np.inf, np.inf)
@@ -56,6 +59,7 @@ def match_best(
         for at in range(0, width, WIDTH):
             bests = higher(bests, load(scores, row * width + at))
         profit[row] = highest(bests)
+        spare += profit[row] * _SLACK
         bests = spread(profit[row])
         for at in range(0, width, WIDTH):
             tags = lower(tags, where_less(load(scores, row * width + at), bests, far, load(tag, at)))
@@ -67,7 +71,7 @@ def match_best(
         if column_of[start] >= 0:
             continue
         if stopped(stop):
-            return
+            return False
         # Dijkstra's search from this row to a free column. `open_price` is infinite for a closed column.
         for at in range(0, width, WIDTH):
             store(distance, at, far)
@@ -82,6 +86,8 @@ def match_best(
                 store(distance, at, lower(through, known))
                 nearest = lower(nearest, lower(through, known))
             reached = lowest(nearest)
+            if needed > 0 and reached > spare:
+                return False
             for at in range(0, width, WIDTH):
                 tags = lower(tags, where_less(spread(reached), load(distance, at), far, load(tag, at)))
             chosen = int(lowest(tags)) & (_TAKEN - 1)
@@ -95,6 +101,7 @@ def match_best(
             price[chosen] -= reached
             closed[closed_count] = chosen
             closed_count += 1
+        spare -= reached
         tag[chosen] += _TAKEN
         # Walk the path backwards, and move each row on it to its new column.
         while row != start:
@@ -104,6 +111,7 @@ def match_best(
         for column in closed[:closed_count]:
             price[column] += reached
             profit[row_of[column]] = scores[row_of[column] * width + column] - price[column]
+    return True
 
 
 @step
@@ -177,12 +185,13 @@ def pair_off(
     weighted_query: WeightedItems,
     weighted_target: WeightedItems,
     greedily: bool,
+    needed: float,
     scratch: Scratch,
     stop: StopFlag,
 ) -> bool:
     """Match a query with a target, given the table from `concept_scores.fill`.
 
-    Return whether the target gave the rows.
+    Return whether there is a matching. There is none after a stop, and may be none that weighs less than is needed.
     """
     (scores, integers, floats), query, target = scratch, weighted_query[0], weighted_target[0]
     target_gives_rows = _gives_rows(weighted_target, weighted_query)
@@ -191,7 +200,7 @@ def pair_off(
     # Copy the target's rows of the table into `scores`: as they are, or else transposed.
     for row in range(rows):
         if stopped(stop):
-            return target_gives_rows
+            return False
         if target_gives_rows:
             for at in range(0, width, WIDTH):
                 store(scores, row * width + at, load(table, row_of[target[row]] * width + at))
@@ -199,7 +208,7 @@ def pair_off(
             store(scores, (row + 1) * width - WIDTH, spread(0.0))
     for column in range(0 if target_gives_rows else columns):
         if stopped(stop):
-            return target_gives_rows
+            return False
         line = table[row_of[target[column]]]
         for row in range(rows):
             scores[np.uint64(row * width + column)] = line[row]
@@ -208,9 +217,8 @@ def pair_off(
         _weigh(scores, sides[0], sides[1], stop)
     if greedily:
         match_greedily(scores, rows, columns, integers, floats, stop)
-    else:
-        match_best(scores, rows, columns, integers, floats, stop)
-    return target_gives_rows
+        return not stopped(stop)
+    return match_best(scores, rows, columns, needed, integers, floats, stop)
 
 
 @kernel
@@ -235,4 +243,5 @@ def _pair_off_once(
     table: Array, row_of: Array, query: WeightedItems, target: WeightedItems, greedily: bool, stop: StopFlag
 ) -> tuple[bool, Array]:
     scratch = new_scratch(len(query[0]), len(target[0]))
-    return pair_off(table, row_of, query, target, greedily, scratch, stop), scratch[1]
+    pair_off(table, row_of, query, target, greedily, 0.0, scratch, stop)
+    return _gives_rows(target, query), scratch[1]

@@ -64,7 +64,12 @@ def _load(_: Any, array: Any, position: Any) -> Any:
 def _store(_: Any, array: Any, position: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         address, stored = _address(context, builder, array, *given[:2]), _stored_as(array)
-        cells = given[2] if stored == _FLOATS else builder.trunc(builder.fptosi(given[2], _INTEGERS), stored)
+        cells = given[2]
+        if stored != _FLOATS:
+            ceil = builder.module.declare_intrinsic(
+                f"llvm.ceil.v{WIDTH}f64", fnty=ir.FunctionType(_FLOATS, [_FLOATS])
+            )
+            cells = builder.trunc(builder.fptosi(builder.call(ceil, [cells]), _INTEGERS), stored)
         builder.store(cells, address, align=array.dtype.bitwidth // 8)
 
     return types.void(array, types.intp, _VECTOR), emit
@@ -118,7 +123,7 @@ def _choosing(comparison: str) -> Callable[..., Any]:
 
 
 # `load(array, position)` and `store(array, position, vector)` move a vector from and to an array.
-# That holds float64, or else uint8 or uint16, for which `store` drops the fraction and the rest must fit.
+# That holds float64, or else uint8 or uint16, for which `store` rounds up, and the result must fit.
 load: Any = _load
 store: Any = _store
 # `spread(value)` has the value in every cell.

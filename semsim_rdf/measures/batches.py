@@ -15,7 +15,7 @@ from ..errors import SemsimError
 from ..kernels import combining, overlap
 from ..kernels import concept_scores as concepts
 from ..kernels.compiling import Array
-from ..kernels.threads import NO_STOP, SLOW_STEP, StopFlag, interruptibly
+from ..kernels.threads import SLOW_STEP, StopFlag, interruptibly
 
 View = Callable[[Sets], Sets]
 
@@ -26,6 +26,7 @@ MOST_CONCEPTS_IN_A_SET = 10_000
 _QUERY_COLUMNS = 32
 # Targets are split where a table would have more cells than this.
 _MOST_CELLS = 32_000_000
+_NO_HEAPS = np.empty((1, 0))
 
 
 class ConceptScores(NamedTuple):
@@ -102,32 +103,31 @@ class Pairs(NamedTuple):
 
     def combined(self, scores: ConceptScores, how: combining.Combination) -> Array:
         """The scores of the sets, combined from the scores of their concepts."""
-        if how is SINGLE_CONCEPTS and self.indexes.size == 2:
-            # One pair of concepts takes a few microseconds, and the estimate would add to them.
-            return self._combined(scores, how, NO_STOP)
-        query_size, target_size = _checked_sizes(self.left, self.right)
-        # At worst a table has a row for every concept, and a matching visits each cell once for each column.
-        per_query_concept = SLOW_STEP * len(scores.hierarchy.parents.starts) + query_size * target_size
-        cells = self.indexes.shape[1] * query_size * per_query_concept
-        return interruptibly(cells, self._combined, scores, how)
+        (left, right, indexes), count = self, self.indexes.shape[1]
+        jobs = np.column_stack((*indexes, np.ones(count, np.int64), np.arange(count)))
+        return _run(scores, how, left, right, jobs, np.zeros(count))
 
-    def _combined(self, scores: ConceptScores, how: combining.Combination, stop: StopFlag) -> Array:
-        (left, right, indexes), (hierarchy, formula, factors) = self, scores
-        parents, (walk, rows), out = hierarchy.parents.arrays, hierarchy.scratch(), np.empty(indexes.shape[1])
-        combining.combine_pairs(
-            parents,
-            formula,
-            factors,
-            how,
-            left.weighted_arrays,
-            right.weighted_arrays,
-            indexes,
-            walk,
-            rows,
-            out,
-            stop,
-        )
-        return out
+
+class Shortlists(NamedTuple):
+    """Each set of the left against its own `counts[n]` sets of the right, for a search with these top-k heaps."""
+
+    left: Sets
+    right: Sets
+    counts: Array
+    heaps: Array
+
+    def fit(self, hierarchy: Hierarchy) -> bool:
+        """Whether each query's table is sure to be within the limit."""
+        query_size, _ = _checked_sizes(self.left, self.right)
+        if len(hierarchy) * query_size <= _MOST_CELLS:
+            return True
+        return len(hierarchy.plan_rows(self.right)[0]) * query_size <= _MOST_CELLS
+
+    def combined(self, scores: ConceptScores, how: combining.Combination) -> Array:
+        left, right, counts, heaps = self
+        firsts = np.cumsum(counts) - counts
+        jobs = np.column_stack((np.arange(len(left)), firsts, counts, firsts))
+        return _run(scores, how, left, right, jobs, np.zeros(len(right)), heaps)
 
 
 class Grid(NamedTuple):
@@ -158,9 +158,9 @@ class Grid(NamedTuple):
         return out
 
     def combined(self, scores: ConceptScores, how: combining.Combination) -> Array:
-        left, right, (hierarchy, formula, factors) = self.left, self.right, scores
-        query_size, target_size = _checked_sizes(left, right)
-        plan = right.derive(hierarchy.plan_rows)
+        left, right = self.left, self.right
+        query_size, _ = _checked_sizes(left, right)
+        plan = right.derive(scores.hierarchy.plan_rows)
         if len(right) > 1 and len(plan[0]) * query_size > _MOST_CELLS:
             halves = right.between(0, len(right) // 2), right.between(len(right) // 2, len(right))
             return np.hstack(
@@ -173,19 +173,15 @@ class Grid(NamedTuple):
                 table, row_of = scores.table(right, query)
                 out[first : first + len(query)] = table.take(row_of[right.items], axis=0)[:, : len(query)].T
             return out
+        jobs = np.empty((len(left), 4), np.int64)
+        jobs[:, 0], jobs[:, 1], jobs[:, 2] = (
+            np.arange(len(left)),
+            self.first_column,
+            len(right) - self.first_column,
+        )
+        jobs[:, 3] = jobs[:, 0] * len(right) + self.first_column
         heaps = np.full((len(left), self._heap_size()), float(self.floor))
-        targets = right.starts[self.first_column :], *right.weighted_arrays[1:]
-
-        def run(stop: StopFlag) -> None:
-            parents, (walk, _) = hierarchy.parents.arrays, hierarchy.scratch()
-            combining.combine(
-                parents, formula, factors, how, left.weighted_arrays, targets, plan, walk, heaps, out, stop
-            )
-
-        # A matching visits each of its cells at most once for each concept of the smaller set.
-        per_query_concept = SLOW_STEP * len(plan[0]) + len(right.items) * min(query_size, target_size)
-        interruptibly(len(left.items) * per_query_concept, run)
-        return out
+        return _run(scores, how, left, right, jobs, out, heaps, plan)
 
     def _heap_size(self) -> int:
         """The size of each query's top-k heap, or 0 if all scores are wanted."""
@@ -196,6 +192,32 @@ class Grid(NamedTuple):
 
 
 Comparison = Pairs | Grid
+
+
+def _run(
+    scores: ConceptScores,
+    how: combining.Combination,
+    left: Sets,
+    right: Sets,
+    jobs: Array,
+    out: Array,
+    heaps: Array = _NO_HEAPS,
+    plan: tuple[Array, Array] | None = None,
+) -> Array:
+    """See `combining.combine`."""
+    (hierarchy, formula, factors), sizes = scores, _checked_sizes(left, right)
+
+    def run(stop: StopFlag) -> None:
+        parents, (walk, rows) = hierarchy.parents.arrays, hierarchy.scratch()
+        sides = left.weighted_arrays, right.weighted_arrays
+        combining.combine(
+            parents, formula, factors, how, *sides, jobs, sizes, plan or rows, walk, heaps, out.ravel(), stop
+        )
+
+    # At worst a table has a row for every concept, and a matching visits each cell once for each of its rows.
+    tables = SLOW_STEP * len(jobs) * len(hierarchy.parents.starts)
+    interruptibly(sizes[0] * (tables + out.size * sizes[1] * min(sizes)), run)
+    return out
 
 
 def _largest(sets: Sets) -> int:

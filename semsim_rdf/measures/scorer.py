@@ -112,7 +112,7 @@ class Scorer(ABC):
         def search(span: tuple[int, int]) -> list[tuple[Array, Array]]:
             return self.best_in_block(queries.between(*span), own[slice(*span)], targets, k, floor)
 
-        return chain.from_iterable(in_threads(search, self._spans(queries, targets)))
+        return chain.from_iterable(in_threads(search, self._search_spans(queries, targets)))
 
     def best_in_block(
         self, queries: Sets, own: Sequence[int], targets: Sets, k: int, floor: float
@@ -123,6 +123,9 @@ class Scorer(ABC):
             block = self.compute(Grid(queries.between(first, first + size), targets, k + 1, floor))
             found += [_top(scores, own[first + row], k, floor) for row, scores in enumerate(block)]
         return found
+
+    def _search_spans(self, queries: Sets, targets: Sets) -> list[tuple[int, int]]:
+        return self._spans(queries, targets)
 
     def _spans(self, rows: Sets, columns: Sets) -> list[tuple[int, int]]:
         size = max(1, self.block_cells // max(1, len(columns)))

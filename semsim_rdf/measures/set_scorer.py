@@ -1,8 +1,10 @@
 """Measures for two sets of concepts. An operand is such a set."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from .formulas import Counts
 from .rows import OneWay, OnOverlap, OnPairs
 from .scorer import Scorer
 from .settings import Settings
+from .shortlists import BoundedSearch
 
 _DIVISORS = {
     "max": combining.BY_MAX,
@@ -40,6 +43,30 @@ class PairsScorer(Scorer):
 
     def compute(self, comparison: Comparison) -> Array:
         return comparison.combined(self.concept_scores, self.combination)
+
+    @cached_property
+    def _bounded(self) -> BoundedSearch:
+        return BoundedSearch(self.concept_scores, self.combination)
+
+    def best_in_block(
+        self, queries: Sets, own: Sequence[int], targets: Sets, k: int, floor: float
+    ) -> list[tuple[Array, Array]]:
+        size, plainly = self._bounded.block_size(len(queries), targets), super().best_in_block
+        if not size:
+            return plainly(queries, own, targets, k, floor)
+        found = []
+        for first in range(0, len(queries), size):
+            search = queries.between(first, first + size), own[first : first + size], targets, k, floor
+            found += self._bounded.best(*search) or plainly(*search)
+        return found
+
+    def _search_spans(self, queries: Sets, targets: Sets) -> list[tuple[int, int]]:
+        size = self._bounded.block_size(len(queries), targets)
+        if not size:
+            return self._spans(queries, targets)
+        # The blocks are of even size, so that the last is no worse off than the others.
+        ends = np.linspace(0, len(queries), -(-len(queries) // size) + 1).round().astype(int)
+        return list(pairwise(ends.tolist()))
 
 
 class OneWayScorer(PairsScorer):
