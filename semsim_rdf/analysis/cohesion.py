@@ -13,7 +13,10 @@ from ..errors import OptionError
 from ..kernels.compiling import Array
 from ..measures.keywords import NORMS
 from ..measures.scorer import Scorer
+from ..read.formats.frames import is_frame
+from ..search.arguments import several
 from ..search.comparer import Comparer
+from ..support.term_columns import GROUP_COLUMNS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,7 +81,7 @@ def cohesions(
         raise OptionError(f"seed must be a whole number from 0 upwards, not {seed!r}.")
     everyone = _Population(comparer.scorer, comparer.candidates(population).sets)
     random_scores: dict[int, Array] = {}
-    for group in groups:
+    for group in _groups_in(groups) if is_frame(groups) else groups:
         members = comparer.operands(group)
         size = len(members)
         if not 2 <= size <= len(everyone.sets):
@@ -89,6 +92,14 @@ def cohesions(
             random_scores[size] = everyone.sample(size, samples, np.random.default_rng(seed))
         score = float(_Population(comparer.scorer, members).mean_scores(np.arange(size)[None, :])[0])
         yield _tested(score, size, random_scores[size])
+
+
+def _groups_in(frame: Any) -> list[list[Any]]:
+    """In the order in which the frame first names them. A member that is listed twice counts once."""
+    groups: dict[str, dict[str, Any]] = {}
+    for name, member in several(frame, GROUP_COLUMNS):
+        groups.setdefault(str(name), {})[str(member)] = member
+    return [list(members.values()) for members in groups.values()]
 
 
 def _tested(score: float, size: int, others: Array) -> Cohesion:

@@ -15,7 +15,9 @@ from ..measures.keywords import HIERARCHIES, NORMS
 from ..measures.rows import Measure
 from ..measures.settings import Settings, settings_from
 from ..measures.table import DEFAULT_MEASURE, MEASURES
+from ..search.arguments import several
 from ..search.choosing import comparer_for, is_bare_concept
+from ..support.term_columns import RATING_COLUMNS
 
 _Z_95 = 1.959963984540054
 
@@ -52,6 +54,7 @@ def evaluate(
     """Try all that can compare the rated pairs; the options that are given stay fixed."""
     if by not in ("spearman", "pearson"):
         raise not_one_of("correlation", by, ("spearman", "pearson"))
+    ratings = several(ratings, RATING_COLUMNS)
     try:
         rows = [((a, b), float(rating)) for a, b, rating in ratings]
     except (TypeError, ValueError) as error:

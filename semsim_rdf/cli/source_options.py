@@ -18,7 +18,7 @@ class Sources:
     sources: Annotated[
         list[str],
         typer.Argument(
-            help="Ontologies, thesauri, RDF files, annotation tables or SPARQL endpoint URLs.",
+            help="Ontologies, thesauri, RDF files, tables, workbooks or SPARQL endpoint URLs.",
             show_default=False,
         ),
     ]
@@ -33,6 +33,15 @@ class Sources:
         ),
     ] = None
     root: Annotated[str | None, Option(metavar="TERM", help="Keep only this branch or scheme.")] = None
+    columns: Annotated[
+        list[str] | None,
+        Option(
+            "--column",
+            "--columns",
+            metavar="ROLE=HEADER",
+            help="A table's column, as in resource=paper or concept=3.",
+        ),
+    ] = None
     evidence: Annotated[
         list[str] | None, Option(metavar="CODE", help="Keep only the GAF and GPAD rows with this evidence.")
     ] = None
@@ -63,7 +72,13 @@ class Sources:
         del options["sources"]
         if any("=" not in prefix for prefix in self.prefixes or ()):
             raise OptionError("Write a prefix as NAME=IRI.")
-        return options | {"prefixes": dict(prefix.split("=", 1) for prefix in self.prefixes or ())}
+        columns: dict[str, list[str | int]] = {}
+        for role, _, column in (it.partition("=") for it in self.columns or ()):
+            if not column:
+                raise OptionError("Write a column as ROLE=HEADER or ROLE=NUMBER, such as resource=paper.")
+            columns.setdefault(role, []).append(int(column) if column.isdecimal() else column)
+        prefixes = dict(prefix.split("=", 1) for prefix in self.prefixes or ())
+        return options | {"prefixes": prefixes, "columns": columns}
 
     def load(self) -> "Model":
         with working("Reading"):

@@ -1,21 +1,22 @@
 """The definitions that an ontology, a thesaurus or a glossary table holds."""
 
 import os
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import quote
 
 from rdflib import URIRef
 
-from ..errors import SourceError
+from ..errors import SourceError, not_one_of
+from ..extract.tables.minting import minted
+from ..extract.tables.roles import Columns
 from ..rdf.iris import is_valid
 from ..rdf.names import fold, language_rank
 from ..rdf.namespaces import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
 from ..rdf.terms import is_literal, obo_iri, split_literal
-from ..read.documents import Document
-from ..read.formats.delimited import Sheet, read_table
+from ..read.documents import Document, split_path
+from ..read.formats.frames import is_frame
+from ..read.records import Records
 from ..read.syntaxes import TABLE, syntax_of
 from .classifier import as_definition
 
@@ -33,6 +34,8 @@ _COLUMNS = {
     "broader": ("parent", "broader term"),
     "language": ("lang",),
 }
+# The roles that `load` has other words for.
+_ROLES = {"concept": "term", "label": "term", "parent": "broader"}
 
 
 class Entry(NamedTuple):
@@ -79,24 +82,32 @@ class Entries:
         ):
             self.synonyms[iri].add(split_literal(name).text)
 
-    def add_glossary(self, path: str | os.PathLike[str], base: str) -> None:
-        rows = read_table(path, _COLUMNS, optional=list(_COLUMNS)[1:])
+    def add_glossary(self, source: Any, base: str, columns: Columns) -> None:
+        named = {_ROLES.get(role, role): given[0] for role, given in columns.items()}
+        for role in named.keys() - _COLUMNS.keys():
+            raise not_one_of("role in the columns of a glossary:", role, _COLUMNS)
+        records = Records(source, _COLUMNS, list(_COLUMNS)[1:], named=named)
+        rows = records.rows()
         texts = [row["definition"] for row in rows if row["definition"]]
-        headers = ["definition", *_COLUMNS["definition"]]
-        headed = Sheet(Document.at(path), ["term", *headers], 1).find({"definition": headers})
         # A column of single words more likely holds annotations, unless its header calls them definitions.
-        if not texts or (not headed and 2 * sum(" " in text for text in texts) <= len(texts)):
+        if not texts or (
+            "definition" not in records.headed and 2 * sum(" " in it for it in texts) <= len(texts)
+        ):
             raise SourceError(
-                f"{path} is no glossary: it has no column of definitions. Head its columns term and definition."
+                f"{records.sheet.name} is no glossary: it has no column of definitions. "
+                "Head its columns term and definition."
             )
-        iris = [_iri(row["id"], base) if row["id"] else _minted(row["term"], base) for row in rows]
-        named = {fold(row[it]): iri for it in ("term", "id") for row, iri in zip(rows, iris, strict=True)}
+        iris = [
+            _iri(row["id"], base) if row["id"] else minted(base, " ".join(row["term"].split()))
+            for row in rows
+        ]
+        by_name = {fold(row[it]): iri for it in ("term", "id") for row, iri in zip(rows, iris, strict=True)}
         stated, labels = [], {}
         for row, iri in zip(rows, iris, strict=True):
             stated.append((iri, 0, row["definition"], row["language"]))
             labels[iri, " ".join(row["definition"].split())] = row["term"]
             for parent in filter(None, map(str.strip, row["broader"].split("|"))):
-                self.parents[iri].add(named.get(fold(parent)) or _iri(parent, base))
+                self.parents[iri].add(by_name.get(fold(parent)) or _iri(parent, base))
         for iri, definitions in self._choose(stated).items():
             self.by_iri.setdefault(iri, []).extend(
                 Entry(URIRef(iri), labels[iri, it], it) for it in definitions
@@ -114,17 +125,12 @@ class Entries:
 
 
 def is_glossary(source: Any) -> bool:
-    if not isinstance(source, str | os.PathLike) or not os.path.isfile(os.path.expanduser(source)):  # noqa: PTH111, PTH113 (Path's raise)
-        return False
-    return syntax_of(Document.at(source)) == TABLE
+    is_file = isinstance(source, str | os.PathLike) and os.path.isfile(split_path(source)[0])  # noqa: PTH113 (Path's raises)
+    return syntax_of(Document.at(source)) == TABLE if is_file else is_frame(source)
 
 
 def _iri(identifier: str, base: str) -> str:
-    return obo_iri(identifier) or (identifier if is_valid(identifier) else _minted(identifier, base))
-
-
-def _minted(name: str, base: str) -> str:
-    return base + quote(unicodedata.normalize("NFC", " ".join(name.split())), safe="")
+    return obo_iri(identifier) or (identifier if is_valid(identifier) else minted(base, identifier))
 
 
 def _stated(extraction: "Extraction") -> Iterator[tuple[str, int, str, str]]:

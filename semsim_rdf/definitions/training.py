@@ -12,7 +12,9 @@ from scipy.sparse import coo_array, csgraph
 
 from ..errors import OptionError, SourceError, not_one_of
 from ..rdf.triples import numbering
-from ..read.formats.delimited import Row, parse_number, read_table
+from ..read.formats.delimited import parse_number
+from ..read.formats.frames import is_frame
+from ..read.records import Records, Row
 from ..support.progress import Progress, quietly
 from .classifier import Classifier, File, Probabilities, Trees, as_definition
 from .encoder import DEFAULT_ENCODER, open_encoder
@@ -79,7 +81,7 @@ class Result(NamedTuple):
         return cls(features, right / max(claimed, 1), right / true, 2 * right / (claimed + true), accuracy)
 
 
-def read_pairs(file: File) -> list[LabelledPair]:
+def read_pairs(file: Any) -> list[LabelledPair]:
     def labelled(row: Row) -> LabelledPair:
         if (same := _truth(row["same"])) is None:
             raise row.error(f"the label {row['same']!r} is neither 1 (same concept) nor 0 (different).")
@@ -88,7 +90,7 @@ def read_pairs(file: File) -> list[LabelledPair]:
     def is_data(row: Row) -> bool:
         return _truth(row["same"]) is not None and row["same"].lower() != "same"
 
-    return list(map(labelled, read_table(file, _COLUMNS, ["term"], is_data)))
+    return list(map(labelled, Records(file, _COLUMNS, ["term"], is_data).rows()))
 
 
 def _truth(label: object) -> bool | None:
@@ -117,7 +119,7 @@ def train(
     """Learn from labelled pairs of definitions. It takes 5 pairs of each kind, and gains from hundreds.
 
     Args:
-        pairs: Tuples (a, b, same) or (a, b, same, term), or the path of a table with the columns
+        pairs: Tuples (a, b, same) or (a, b, same, term), or a frame or the path of a table with the columns
             definition_a, definition_b, same and perhaps term. Pairs with the same term stay in one fold.
         encoder: The sentence encoder, as a folder or a name on Hugging Face. The default is
             SEMSIM_RDF_ENCODER, or else Xenova/all-MiniLM-L6-v2.
@@ -131,7 +133,7 @@ def train(
     >>> pairs = [(f"a kind of {a}", f"some sort of {b}", a == b) for a in things for b in things]
     >>> train(pairs).classifier.save("ours.json")
     """
-    given = read_pairs(pairs) if isinstance(pairs, str | os.PathLike) else pairs
+    given = read_pairs(pairs) if isinstance(pairs, str | os.PathLike) or is_frame(pairs) else pairs
     return Training(sorted(map(_checked, given)), encoder, folds, seed, cache, progress)
 
 

@@ -14,6 +14,7 @@ from rdflib import Graph, URIRef
 from ..errors import OptionError, SourceError
 from ..extract.extraction import Extraction
 from ..extract.loading import extract
+from ..extract.tables.roles import checked_columns
 from ..measures.keywords import suggesting_options
 from ..rdf.iris import DEFAULT_BASE, is_valid
 from ..rdf.terms import Term, Terms
@@ -25,7 +26,7 @@ from .entries import Entries, Entry, is_glossary
 
 _BLOCK_CELLS = 1 << 22
 _SUGGESTION_SHORTLIST = 50
-_NOT_FOR_READING = ("self", "sources", "classifier", "encoder", "progress")
+_NOT_FOR_READING = ("self", "sources", "classifier", "encoder", "progress", "columns")
 
 
 class Duplicate(NamedTuple):
@@ -71,12 +72,13 @@ class Vocabulary:
     """The definitions of an ontology, a thesaurus or a glossary.
 
     Args:
-        sources: Models, glossary tables (CSV or TSV), or anything else that `semsim_rdf.load` reads.
+        sources: Models, glossaries (CSV, TSV, workbooks or frames), or anything else that `semsim_rdf.load` reads.
         classifier: A `Classifier`, or the file of one, to use in place of the default.
         encoder: The sentence encoder, as for `Classifier.load`.
         language: The language of definitions and labels. The default is that of a given model, or else "en".
         root: Keep only this concept's branch, or this SKOS scheme.
         base: The base of relative IRIs, and of the IRIs that a glossary's terms get.
+        columns: The columns of a glossary, by header or number, as in {"term": "Begriff", "definition": 3}.
         cache: Keep embeddings, and what was read from large files, for the next run.
         annotation_property, hierarchy_property, evidence, exclude_evidence, graphs, prefixes, reason,
             stored_weights, ignore_missing_imports, allow_network: As for `semsim_rdf.load`.
@@ -102,6 +104,7 @@ class Vocabulary:
         language: str | None = None,
         root: Term | None = None,
         base: str | None = None,
+        columns: Mapping[str, Any] | None = None,
         cache: bool = True,
         annotation_property: Terms | None = None,
         hierarchy_property: Terms | None = None,
@@ -125,6 +128,8 @@ class Vocabulary:
         glossaries = list(filter(is_glossary, given))
         known = [it.extraction for it in given if _is_model(it)]
         others = [it for it in given if not _is_model(it) and not is_glossary(it)]
+        if columns and not glossaries:
+            raise OptionError("columns names the columns of a glossary, and no source is one.")
         if others or not sources:
             known.append(extract(others, options))
         language = language or (known[0].options.language if known else "en")
@@ -136,7 +141,7 @@ class Vocabulary:
                 f"The base of a glossary must be an IRI such as https://example.org/, not {base!r}."
             )
         for glossary in glossaries:
-            self._stated.add_glossary(glossary, base)
+            self._stated.add_glossary(glossary, base, checked_columns(columns or {}))
         self.prefixes = [prefix for it in known for prefix in it.names.prefixes]
         self.entries = sorted(
             {entry for found in self._stated.by_iri.values() for entry in found}, key=_order

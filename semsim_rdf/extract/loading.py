@@ -14,6 +14,7 @@ from .extraction import Extraction
 from .rules import Rules
 from .strays import is_outvoted
 from .tables.joining import with_tables
+from .tables.roles import checked_columns
 
 
 def extract(sources: Sequence[Any], options: Mapping[str, Any]) -> Extraction:
@@ -74,6 +75,8 @@ def reading_options(options: Mapping[str, Any]) -> ReadingOptions:
             if isinstance(value, str) or not isinstance(value, Iterable):
                 raise OptionError(f"prefixes takes a mapping from prefixes to IRIs, not {value!r}.")
             value = {str(prefix): str(start) for prefix, start in dict(value).items()}
+        elif name == "columns":
+            value = checked_columns(value)
         elif isinstance(defaults[name], tuple) or name == "hierarchy_property":
             value = as_strings(value)
         elif isinstance(defaults[name], bool):

@@ -1,6 +1,6 @@
 """Cache the triples of large files, under a hash of everything that they depend on.
 
-An entry is one file with these pieces: a JSON header, the columns of ids, and the terms in blocks of text.
+An entry is one file with these pieces: a JSON header, the columns of ids, any weights, and the terms in blocks of text.
 It ends with a checksum. We do not use NumPy's .npz format, because it loads more slowly and takes more memory.
 """
 
@@ -89,9 +89,14 @@ def _pieces(reading: Reading) -> Iterator[bytes]:
         triples.objects,
         *([] if triples.graphs is None else [triples.graphs]),
     ]
-    yield json.dumps([len(columns), triples.prefixes, reading.notes]).encode()
+    weights = reading.row_weights
+    yield json.dumps(
+        [len(columns), weights is not None, triples.prefixes, reading.notes, reading.warnings]
+    ).encode()
     for column in columns:
         yield column.astype("<i4").tobytes()
+    if weights is not None:
+        yield weights.astype("<f8").tobytes()
     for start in range(0, len(triples.terms), _BLOCK_TERMS):
         terms = triples.terms[start : start + _BLOCK_TERMS]
         block = "\0".join(terms).encode()
@@ -131,8 +136,9 @@ def _stored_pieces(entry: Path) -> Iterator[bytes]:
 
 def _load(entry: Path) -> Reading:
     pieces = _stored_pieces(entry)
-    width, prefixes, notes = json.loads(next(pieces, b""))
+    width, has_weights, prefixes, notes, warnings = json.loads(next(pieces, b""))
     columns = [np.frombuffer(piece, "<i4").astype(np.int32) for piece in islice(pieces, width)]
+    weights = np.frombuffer(next(pieces, b""), "<f8").astype(np.float64) if has_weights else None
     terms: list[str] = []
     for block in pieces:
         terms += block.decode().split("\0")
@@ -143,7 +149,7 @@ def _load(entry: Path) -> Reading:
     triples = Triples(
         terms, columns[0], columns[1], columns[2], graphs, [(prefix, start) for prefix, start in prefixes]
     )
-    return Reading(triples, notes=notes)
+    return Reading(triples, notes=notes, warnings=warnings, row_weights=weights)
 
 
 def _trim(newest: Path) -> None:

@@ -22,9 +22,10 @@ MOST_EXPANSION = 200
 _FREE_EXPANSION = 16 << 20
 _HEAD = 1 << 16
 _LONGEST_MATCH = 1 << 12
+_ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
-    b"PK\x03\x04": "a zip archive or a workbook. Unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office document. Save the sheet as CSV",
+    _ZIP: "a zip archive or a workbook, which cannot be read in this place. Unpack it",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office document. Save it as .xlsx or CSV, with no password",
     b"BZh9": "packed with bzip2. Unpack it, or pack it with gzip",
     b"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",
     b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pack it with gzip",
@@ -37,6 +38,8 @@ class Document:
     name: str
     # A pipe or a download cannot be read twice, so we hold its bytes and not its path.
     content: Path | bytes
+    # The sheet of a workbook, as in book.xlsx#Sheet.
+    part: str | None = None
 
     def __post_init__(self) -> None:
         # A reader sets this if it also needed other documents. Those may change, so the result is not cached.
@@ -63,7 +66,7 @@ class Document:
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "Document":
-        name, file = os.fspath(path), Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises)
+        name, (file, part) = os.fspath(path), split_path(path)
         refuse_if_output(file)
         try:
             if file.is_dir():
@@ -72,12 +75,24 @@ class Document:
                 )
             if not file.exists():
                 raise SourceError(f"There is no file {name}.{_nearest(file)}")
-            return cls(name, file if file.is_file() else file.read_bytes() if file.is_fifo() else b"")
+            return cls(name, file if file.is_file() else file.read_bytes() if file.is_fifo() else b"", part)
         except OSError as error:
             raise SourceError(f"Cannot read {name[:200]}: {error.strerror}.") from error
 
     def error(self, cause: str, line: int | None = None) -> SourceError:
         return SourceError(f"Cannot read {self.name}{f', line {line}' if line else ''}: {cause.rstrip('.')}.")
+
+    def refuse_bomb(self, unpacked: int, packed: int, method: str) -> None:
+        if unpacked > _FREE_EXPANSION + MOST_EXPANSION * packed:
+            raise self.error(
+                f"it unpacks to more than {MOST_EXPANSION} times its size, as a {method} bomb does. "
+                "If you trust it, unpack it first"
+            )
+
+    @cached_property
+    def is_zip(self) -> bool:
+        with self.stored() as file:
+            return file.read(len(_ZIP)) == _ZIP
 
     @property
     def suffix(self) -> str:
@@ -154,12 +169,15 @@ class _Unpacked(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        if self.unpacked.tell() > _FREE_EXPANSION + MOST_EXPANSION * self.packed.tell():
-            raise self.document.error(
-                f"it unpacks to more than {MOST_EXPANSION} times its size, as a gzip bomb does. "
-                "If you trust it, unpack it first"
-            )
+        self.document.refuse_bomb(self.unpacked.tell(), self.packed.tell(), "gzip")
         return self.unpacked.readinto(memoryview(buffer)[:CHUNK])
+
+
+def split_path(path: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """The file, and the sheet if the path is like book.xlsx#Sheet and no file has that whole name."""
+    whole = os.path.expanduser(path)  # noqa: PTH111 (Path's raises)
+    match = re.fullmatch(r"(?is)(.*\.(?:xls[xm]|ods))#(.+)", whole)
+    return (Path(match[1]), match[2]) if match and not os.path.lexists(whole) else (Path(whole), None)
 
 
 def _nearest(missing: Path) -> str:

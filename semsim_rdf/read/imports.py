@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import numpy as np
-
 from ..errors import SourceError, warn
 from ..rdf.iris import DEFAULT_BASE
-from ..rdf.namespaces import DC, DCT, FOAF, OURS, OWL, PROV, STANDARD, TYPE
+from ..rdf.namespaces import DC, DCT, FOAF, OURS, PROV, STANDARD
 from ..rdf.stored import is_untouched_copy, may_be_copy, missing_statement, our_rows
 from ..rdf.terms import local_name
 from ..rdf.triples import Triples
@@ -21,6 +19,7 @@ from ..support.drafts import refuse_if_output
 from ..support.text import counted
 from .catalogs import CATALOG, file_at, read_catalog
 from .documents import Document
+from .ontology_names import declared_in, imports_of, ontology_key
 from .options import ReadingOptions
 from .reading import Reading
 from .syntaxes import RDF_SUFFIXES, beside, read_document
@@ -42,33 +41,11 @@ class File(NamedTuple):
     folders: tuple[Path, ...]
 
 
-def _key(iri: str) -> str:
-    """An ontology's IRI without the differences that authors overlook."""
-    return re.sub(r"^https?://", "", iri).rstrip("#/")
-
-
-_STANDARD = {_key(namespace) for namespace in (*STANDARD, *OURS, DC, DCT, FOAF, PROV)}
+_STANDARD = {ontology_key(namespace) for namespace in (*STANDARD, *OURS, DC, DCT, FOAF, PROV)}
 
 
 def _is_standard(iri: str) -> bool:
-    return _key(iri) in _STANDARD or _COPIES.match(_key(iri)) is not None
-
-
-def _imported(triples: Triples) -> list[str]:
-    if OWL + "imports" not in triples.terms:
-        return []
-    targets = triples.pairs(OWL + "imports")[1]
-    return triples.texts(np.unique(targets[triples.named[targets]]))
-
-
-def _declared(triples: Triples, with_mentioned: bool = False) -> set[str]:
-    """The names of the ontologies whose content this is. A file may also declare some that it only mentions."""
-    subjects, kinds = triples.pairs(TYPE)
-    ontologies = subjects[np.isin(kinds, triples.find(OWL + "Ontology"))]
-    mentions = ("imports", "priorVersion", "backwardCompatibleWith", "incompatibleWith")
-    mentioning, mentioned = triples.pairs(*(OWL + name for name in mentions))
-    own = ontologies if with_mentioned else np.setdiff1d(ontologies, np.setdiff1d(mentioned, mentioning))
-    return set(map(_key, triples.texts(own) + triples.texts(triples.pairs(OWL + "versionIRI")[1])))
+    return ontology_key(iri) in _STANDARD or _COPIES.match(ontology_key(iri)) is not None
 
 
 def _short_name(iri: str) -> str:
@@ -96,7 +73,7 @@ class _Importer:
     def __init__(self, files: Sequence[File], others: Sequence[Reading], options: ReadingOptions) -> None:
         self.options = options
         self.given = set().union(
-            *(_declared(it.triples) for it in [*others, *(file.reading for file in files)])
+            *(declared_in(it.triples) for it in [*others, *(file.reading for file in files)])
         )
         self.found: set[str] = set()
         self.digests = {file.document.digest for file in files}
@@ -111,7 +88,7 @@ class _Importer:
     def _catalogued(self, iri: str, file: File) -> Iterator[str]:
         for folder in file.folders:
             for name, target, is_start in self.catalog(folder):
-                if iri.startswith(name) if is_start else _key(name) == _key(iri):
+                if iri.startswith(name) if is_start else ontology_key(name) == ontology_key(iri):
                     yield target + iri[len(name) :] if is_start else target
 
     def _only_neighbour(self, iri: str, file: File) -> Path | None:
@@ -151,14 +128,18 @@ class _Importer:
             if document.suffix not in RDF_SUFFIXES or path.name == CATALOG or not path.is_file():
                 continue
             try:
-                if self._may_declare(path, iri) and _key(iri) in _declared(self.open(path)[1].triples):
+                if self._may_declare(path, iri) and ontology_key(iri) in declared_in(
+                    self.open(path)[1].triples
+                ):
                     found.append(path)
             except SourceError as error:
                 if _is_namesake(path, iri):
                     self.problems[iri] = str(error)
                 # A file that cannot even be unpacked tells nothing.
                 with suppress(SourceError):
-                    if (_is_namesake(path, iri) and _key(iri) in document.head) or self._names(path, iri):
+                    if (_is_namesake(path, iri) and ontology_key(iri) in document.head) or self._names(
+                        path, iri
+                    ):
                         damaged.append(str(error))
         # An old version must not stand in for the ontology's own file because that has a mistake.
         if damaged and not any(_is_namesake(path, iri) for path in found):
@@ -172,21 +153,21 @@ class _Importer:
         """Whether the file is worth parsing. It may declare its IRI anywhere, and in a short form."""
         if _is_namesake(path, iri) or _short_name(iri) in Document(str(path), path).head:
             return True
-        return self.holds(path, "Ontology") and self.holds(path, _as_term(local_name(_key(iri))))
+        return self.holds(path, "Ontology") and self.holds(path, _as_term(local_name(ontology_key(iri))))
 
     def _names(self, path: Path, iri: str) -> bool:
         """Whether the file seems to be an ontology, and has the IRI in full."""
-        return self.holds(path, "Ontology") and self.holds(path, _as_term(_key(iri)))
+        return self.holds(path, "Ontology") and self.holds(path, _as_term(ontology_key(iri)))
 
     def find(self, iri: str, file: File) -> File | bool:
         """The file for an import; True if it needs none; False if there is none."""
-        if _key(iri) in self.given:
+        if ontology_key(iri) in self.given:
             return True
         urls = [*self._catalogued(iri, file), iri]
         # A file from the network is never allowed to name one on this machine.
         path = next(filter(None, map(file_at, urls)), None) if file.folders else None
         path = path or beside(file.document, iri, file.base)
-        if not path and (_key(iri) in self.found or _is_standard(iri)):
+        if not path and (ontology_key(iri) in self.found or _is_standard(iri)):
             return True
         if path := path or self._only_neighbour(iri, file):
             refuse_if_output(path)
@@ -214,7 +195,7 @@ def follow_imports(
     files: Sequence[File], others: Sequence[Reading], options: ReadingOptions
 ) -> tuple[list[File], list[str]]:
     """The further files that the files import, and a note of any that was passed over."""
-    waiting = deque((iri, file) for file in files for iri in _imported(file.reading.triples))
+    waiting = deque((iri, file) for file in files for iri in imports_of(file.reading.triples))
     if not waiting:
         return [], []
     importer, imported, missing = _Importer(files, others, options), [], {}
@@ -222,14 +203,14 @@ def follow_imports(
         iri, file = waiting.popleft()
         found = importer.find(iri, file)
         if isinstance(found, File):
-            importer.found |= {_key(iri), *_declared(found.reading.triples)}
+            importer.found |= {ontology_key(iri), *declared_in(found.reading.triples)}
             if found.document.digest not in importer.digests:
                 importer.digests.add(found.document.digest)
                 imported.append(found)
-                waiting += [(further, found) for further in _imported(found.reading.triples)]
+                waiting += [(further, found) for further in imports_of(found.reading.triples)]
         elif not found:
             missing[iri] = f"<{iri}> (imported by {file.document.name})"
-    missing = {iri: named for iri, named in missing.items() if _key(iri) not in importer.found}
+    missing = {iri: named for iri, named in missing.items() if ontology_key(iri) not in importer.found}
     if not missing:
         return imported, []
     listed = f"{counted(len(missing), 'import')}: {', '.join(missing.values())}."
@@ -247,10 +228,10 @@ def follow_imports(
 
 def absent_imports(graphs: Sequence[Triples], everything: Sequence[Triples]) -> list[str]:
     """A warning of what graphs and stores import and no source holds. Their imports are not followed."""
-    wanted = {iri for triples in graphs for iri in _imported(triples) if not _is_standard(iri)}
+    wanted = {iri for triples in graphs for iri in imports_of(triples) if not _is_standard(iri)}
     # In one graph with its importer, an ontology that is there looks like one that is only mentioned.
-    present = {key for triples in everything if wanted for key in _declared(triples, with_mentioned=True)}
-    if not (absent := sorted(iri for iri in wanted if _key(iri) not in present)):
+    present = {key for triples in everything if wanted for key in declared_in(triples, with_mentioned=True)}
+    if not (absent := sorted(iri for iri in wanted if ontology_key(iri) not in present)):
         return []
     return [
         f"The sources lack {counted(len(absent), 'import')}: {', '.join(f'<{iri}>' for iri in absent)}. "

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -11,7 +10,8 @@ class ReadingOptions:
     # None stands for the relations of the vocabularies that we know.
     hierarchy_property: tuple[str, ...] | None = None
     root: str | None = None
-    columns: Mapping[str, Any] = field(default_factory=dict)
+    # The headers or numbers of the columns for each role, such as "resource" or "items.csv:resource".
+    columns: Mapping[str, tuple[str | int, ...]] = field(default_factory=dict)
     evidence: tuple[str, ...] = ()
     exclude_evidence: tuple[str, ...] = ()
     graphs: tuple[str, ...] = ()

@@ -1,12 +1,15 @@
 """What a reader gives."""
 
-import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..rdf.building import joined
 from ..rdf.triples import Triples
+from .documents import split_path
 
 
 @dataclass
@@ -23,12 +26,17 @@ class Reading:
     # The rows of tables and mappings, as resource, property and concept, with the ids of `triples`. They are
     # kept apart because they are known to be annotations.
     table_rows: Triples | None = None
+    # The weight of each of those rows, if any source gives weights. A resource may have a concept in several rows.
+    row_weights: NDArray[np.float64] | None = None
+    # Those of the sources that are tables, and how many of `triples` come before theirs.
+    tables: list[str] = field(default_factory=list)
+    tables_start: int = 0
     # The absolute path of each file that was read, catalogs and contexts too, under the path that was given.
     paths: dict[Path, Path] = field(default_factory=dict)
 
     def path_of(self, source: str) -> Path | None:
         """Where one of the sources lies, whatever the working directory is now. None if it is no file."""
-        return self.paths.get(Path(os.path.expanduser(source)))  # noqa: PTH111 (Path's raises)
+        return self.paths.get(split_path(source)[0])
 
     @cached_property
     def all_triples(self) -> Triples:

@@ -1,7 +1,6 @@
 """Choose a reader for each source, and merge what they give."""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -14,10 +13,13 @@ from ..rdf.triples import Triples
 from ..support.drafts import noting_inputs
 from .cache import cached
 from .documents import Document
+from .formats.frames import is_a, is_frame, read_frame
+from .grids import Grid
 from .imports import File, absent_imports, as_file, follow_imports
 from .in_memory import GraphChoice, read_owlready2
 from .options import ReadingOptions
 from .reading import Reading
+from .records import grids_of
 from .syntaxes import TABLE, syntax_of
 
 
@@ -26,7 +28,7 @@ class Sources(NamedTuple):
 
     # The triples of the sources and their imports.
     rdf: Reading
-    tables: list[Document | Mapping[Any, Any]]
+    tables: list[Grid | Mapping[Any, Any]]
     options: ReadingOptions
     files: list[Document]
 
@@ -50,10 +52,17 @@ def _read(sources: Sequence[Any], options: ReadingOptions) -> Sources:
     files: list[File] = []
     others: list[Reading] = []
     parts: list[Reading] = []
-    tables: list[Document | Mapping[Any, Any]] = []
-    for source in map(_opened, sources):
-        if isinstance(source, Mapping) or (isinstance(source, Document) and syntax_of(source) == TABLE):
+    tables: list[Grid | Mapping[Any, Any]] = []
+    for place, source in enumerate(map(_opened, sources), 1):
+        if isinstance(source, Mapping):
             tables.append(source)
+        elif is_frame(source):
+            several = sum(map(is_frame, sources)) > 1
+            tables.append(
+                read_frame(source, f"the data frame in place {place}" if several else "a data frame")
+            )
+        elif isinstance(source, Document) and syntax_of(source) == TABLE:
+            tables += grids_of(source)
         elif not isinstance(source, Document):
             others.append(_read_object(source, choice, options))
             parts.append(others[-1])
@@ -105,27 +114,21 @@ def _opened(source: Any) -> Any:
     return Document.at(source) if isinstance(source, str | os.PathLike) and not _is_url(source) else source
 
 
-def _is_a(source: Any, library: str, *classes: str) -> bool:
-    """A library that nobody has imported cannot have made the source, so none is imported to find out."""
-    module = sys.modules.get(library)
-    return module is not None and isinstance(source, tuple(getattr(module, name) for name in classes))
-
-
 def _read_object(source: Any, choice: GraphChoice, options: ReadingOptions) -> Reading:
     if _is_url(source):
         from .endpoint import read_endpoint
 
         choice.leave_unchecked()
         return read_endpoint(str(source), options)
-    if _is_a(source, "rdflib", "Graph"):
+    if is_a(source, "rdflib", "Graph"):
         return choice.read_rdflib(source)
-    if _is_a(source, "pyoxigraph", "Store", "Dataset"):
+    if is_a(source, "pyoxigraph", "Store", "Dataset"):
         return choice.narrowed(Reading(from_quads(source), ["a pyoxigraph store"]))
-    if _is_a(source, "owlready2", "Ontology", "World"):
+    if is_a(source, "owlready2", "Ontology", "World"):
         return read_owlready2(source)
     several = " Give several sources as separate arguments." * isinstance(source, list | tuple | set)
     raise SourceError(
         f"Cannot read a source of type {type(source).__name__}. A source is a path, an endpoint's URL, "
         "an rdflib Graph or Dataset, a pyoxigraph Store, an owlready2 Ontology or World, "
-        f"or a mapping of annotations.{several}"
+        f"a pandas or Polars frame, or a mapping of annotations.{several}"
     )

@@ -57,6 +57,10 @@ _BY_SUFFIX = {
 
 def syntax_of(document: Document) -> str:
     """The name of the syntax, or TABLE. The suffix decides for tables, and where the content is unclear."""
+    if document.is_zip:
+        from .archives import is_workbook
+
+        return TABLE if is_workbook(document) else "zip"
     head = document.head
     if not head:
         raise document.error("it is empty")
@@ -87,6 +91,10 @@ def read_document(document: Document, options: ReadingOptions, base: str | None 
 
 def _parse(document: Document, syntax: str, base: str, options: ReadingOptions) -> Triples:
     # Each reader is imported only when a file needs it, which keeps the start of a command fast.
+    if syntax == "zip":
+        from .formats.zipped import read_zipped
+
+        return read_zipped(document, RDF_SUFFIXES, lambda it: _parse(it, syntax_of(it), base, options))
     if syntax == "OBO":
         from .formats.obo import read_obo
 
@@ -105,14 +113,9 @@ def _parse(document: Document, syntax: str, base: str, options: ReadingOptions) 
         from .formats.turtle import read_turtle
 
         return read_turtle(document, base)
-    from .formats.json_ld import read_json_ld
+    from .formats.json_ld import read_json
 
-    triples = read_json_ld(document, base, lambda iri: _context(iri, document, base, options))
-    if not len(triples):
-        raise document.error(
-            "it is JSON, but holds no JSON-LD statements. Of an OBO ontology, give the .obo or .owl file"
-        )
-    return triples
+    return read_json(document, base, lambda iri: _context(iri, document, base, options))
 
 
 def _parse_xml(document: Document, base: str) -> Triples:

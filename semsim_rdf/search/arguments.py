@@ -1,12 +1,15 @@
 """Checks of what callers pass beside the scoring options."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 from ..errors import OptionError, TermError
 from ..rdf.terms import as_text
+from ..read.formats.frames import is_frame
+from ..read.records import frame_rows
+from ..support.term_columns import TERM_COLUMNS
 
 
 def checked_limits(k: Any, floor: Any, candidates: int) -> tuple[int, float]:
@@ -19,7 +22,11 @@ def checked_limits(k: Any, floor: Any, candidates: int) -> tuple[int, float]:
     return int(k), max(0.0, float(floor or 0))
 
 
-def several(items: Any) -> Iterable[Any]:
+def several(items: Any, columns: Mapping[str, Sequence[str]] = TERM_COLUMNS) -> Iterable[Any]:
+    """The items of a list, or the rows of a frame with these columns. A row of one column is just its cell."""
+    if is_frame(items):
+        rows = frame_rows(items, columns)
+        return rows if len(columns) > 1 else [cell for (cell,) in rows]
     if as_text(items) is not None or not isinstance(items, Iterable):
         raise OptionError(f"Expected a list, not {items!r}.")
     return items

@@ -1,12 +1,16 @@
 """Find what a user's name means among the concepts, resources and classes, or say why it is none of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ..errors import TermError, warn
 from ..extract.concepts import replacement_notice
 from ..extract.extraction import Extraction
-from ..rdf.terms import obo_iri
+from ..rdf.terms import as_text, obo_iri
 from ..rdf.triples import Mask
+from .arguments import text_of
+
+_ALL_UNKNOWN = " All the unknown terms: "
 
 
 class Lookup:
@@ -26,6 +30,28 @@ class Lookup:
         if len(others := names.matches(name, self._triples.named & ~self._nodes.reserved)) == 1:
             raise TermError(f"Unknown {kind} {name!r}: {names.show(others[0])} {self._what_else(others[0])}.")
         return names.resolve(name, choices[-1], kind)
+
+    def naming_all(self, error: TermError, items: Iterable[Any], choices: Sequence[Mask] = ()) -> TermError:
+        """The error for one of the items, with all the unknown terms among them. An item may be a list of concepts."""
+        concepts, unknown = [self._extraction.is_concept], dict[str, None]()
+        for item in items:
+            is_list = as_text(item) is None and isinstance(item, Iterable)
+            for name in filter(None, map(as_text, item if is_list else [item])):
+                masks = concepts if is_list or not choices else choices
+                if not any(self._names.matches(name, it) for it in masks) and not self.replacement(name):
+                    unknown[name] = None
+        first = str(error).partition(_ALL_UNKNOWN)[0]
+        return (
+            TermError(f"{first}{_ALL_UNKNOWN}{', '.join(map(repr, unknown))}.") if len(unknown) > 1 else error
+        )
+
+    def concepts(self, terms: Iterable[Any]) -> list[int]:
+        """The concept of each term. An error names all that are unknown."""
+        names = list(map(text_of, terms))
+        try:
+            return list(map(self.concept, names))
+        except TermError as error:
+            raise self.naming_all(error, names) from None
 
     def replacement(self, name: str) -> str | None:
         """The one concept that has replaced the term of this name, if there is one."""

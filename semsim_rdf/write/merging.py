@@ -10,21 +10,20 @@ from pyoxigraph import RdfFormat
 from ..errors import OptionError, SemsimError, SourceError, warn
 from ..extract.edges import Edges
 from ..extract.extraction import Extraction
-from ..extract.tables.joining import read_tables
 from ..rdf.building import only_rows, renamed
 from ..rdf.iris import DEFAULT_BASE
 from ..rdf.stored import missing_statement, our_rows, users_statements
 from ..rdf.terms import is_blank
 from ..rdf.triples import Triples
-from ..read import ReadingOptions, read
+from ..read import ReadingOptions
 from ..read.documents import Document
-from ..read.syntaxes import TABLE, read_document, syntax_of
+from ..read.syntaxes import read_document
 
 
 def own_triples(extraction: Extraction, syntax: RdfFormat, rewrites_source: bool) -> Triples:
     """The sources' triples in all their graphs, without imports, inferences and our earlier output."""
     reading = extraction.reading
-    paths = [reading.path_of(name) for name in reading.sources if name not in reading.imports]
+    paths = [reading.path_of(it) for it in reading.sources if it not in reading.imports + reading.tables]
     files = [path for path in paths if path and path.is_file()]
     parts = _read_again(files, extraction) if files == paths else [_as_loaded(extraction, rewrites_source)]
     # A source that holds our triples may be an earlier merge of the other sources.
@@ -59,11 +58,12 @@ def has_default_base(triples: Triples) -> bool:
 
 def _read_again(paths: Sequence[Path], extraction: Extraction) -> list[Triples]:
     """Read the files as they are now. The one that we replace may have been edited since the model was loaded."""
-    options = extraction.options
-    documents = list({it.content: it for it in map(Document.at, paths)}.values())
-    parts = [read_document(it, options).triples for it in documents if syntax_of(it) != TABLE]
-    if len(parts) < len(documents):
-        parts += [table.triples for table in read_tables(read(paths, options), extraction.rules)]
+    reading, documents = extraction.reading, {it.content: it for it in map(Document.at, paths)}
+    parts = [read_document(it, extraction.options).triples for it in documents.values()]
+    if reading.tables:
+        # No table is ever replaced, so these stay as they were loaded.
+        triples = reading.all_triples
+        parts.append(only_rows(triples, np.arange(len(triples)) >= reading.tables_start))
     return parts
 
 

@@ -10,7 +10,6 @@ from reading import reading_of
 import semsim_rdf
 from semsim_rdf import SemsimWarning, SourceError
 from semsim_rdf.rdf.terms import local_name
-from semsim_rdf.read.formats.delimited import parse_number, read_table
 
 EX = "http://example.org/"
 SUBJECT = "http://purl.org/dc/terms/subject"
@@ -78,8 +77,8 @@ def test_a_long_table_is_read_across_chunks(files):
     found = annotations(*files("".join(rows)))
     assert len(found) == 40_005
     assert {("r9005", "Nut"), ("r39999", "Pear")} <= found
-    with pytest.raises(SourceError, match=r"line 40006.*no resource"):
-        annotations(*files("".join(rows) + ",Nut\n"))
+    with pytest.warns(SemsimWarning, match=r"1 row .*line 40006, has no resource"):
+        semsim_rdf.load(*files("".join(rows) + ",Nut\n"))
 
 
 def test_a_mapping_takes_terms_of_any_kind(files):
@@ -173,29 +172,6 @@ def test_diseases_and_genes_are_ranked_from_the_published_files(data):
     assert "epilep" in diseases.similar("OMIM:619340", k=1)[0].label.lower()
     genes = semsim_rdf.load(data / "go/go-basic.obo.gz", data / "go/ecocyc.gaf.gz")
     assert len(genes.similar("UniProtKB:P0A776", k=5)) == 5
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "a,b,rating\nx,y,0.5\n",
-        "Ratings\n\nScore;B;A\n0,5; y ;x\n;;\n",
-        "x\ty\t0,5",
-        "left,right,how much\nx,y,50%\n",
-    ],
-)
-def test_columns_are_found_by_name_or_position(files, text):
-    columns = {"a": [], "b": [], "rating": ["score"]}
-    [row] = read_table(files(text)[1], columns, is_data=lambda row: parse_number(row["rating"]) is not None)
-    assert (row["a"], row["b"], row.number("rating")) == ("x", "y", 0.5)
-
-
-@pytest.mark.parametrize(
-    ("row", "cause"), [("x,0,5", "more cells"), ("x,", "rating is missing"), ("x,high", "not a number")]
-)
-def test_a_faulty_row_is_named_by_its_line(files, row, cause):
-    with pytest.raises(SourceError, match=f"line 3: .*{cause}"):
-        read_table(files(f"a,rating\n\n{row}\n")[1], {"a": [], "rating": []})[0].number("rating")
 
 
 NUMBERED = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .

@@ -1,22 +1,25 @@
 """The terms that the cells of a table mean, given the other sources."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
-from unicodedata import normalize
-from urllib.parse import quote
+from itertools import repeat
 
 import numpy as np
 
+from ...core.sets import NO_ITEMS, Sets
 from ...errors import SourceError, TermError
+from ...rdf.building import Builder
 from ...rdf.iris import DEFAULT_BASE, valid_iri
 from ...rdf.names import LABELS, OTHER_NAMES
 from ...rdf.namespaces import DCT, OBO, OBO_IN_OWL, OWL, SKOSXL
-from ...rdf.terms import is_literal, literal, obo_iri
-from ...rdf.triples import Ids, Mask
+from ...rdf.terms import is_literal, literal, local_name, obo_iri
+from ...rdf.triples import Ids, Mask, numbering
 from ...read.options import ReadingOptions
 from ...support.text import counted
 from ..edges import Edges
 from ..nodes import Nodes
+from .minting import IS_PLAIN, minted
 
 # The databases that GAF and HPOA files name most. Other prefixes get a namespace under the base.
 _DATABASES = {
@@ -31,10 +34,22 @@ _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|mailto|tag):\S")
 _CURIE = re.compile(r"([A-Za-z][\w.-]*|):(\S+)")
 _SEPARATORS = (r"[|\n\t]", ";", ",", r"\s+")
 _MOST_COMMAS = 3
+_CELLS_AT_ONCE = 1 << 13
+# What Python or JSON leaves around the items of a list.
+_BRACKETS = "[]{}'\" "
+# An id with a remark, or a label with its id: GO:0005515(InterPro), Seizure (HP:0001250).
+_WITH_REMARK = re.compile(r"(\w+:\w+)\s*\([^()]*\)|[^:]*[(\[](\w+:\w+)[)\]]")
+# What programs write in a cell that has no value.
+EMPTY = frozenset({"", "-", "na", "n/a", "nan", "null", "none", "\\n"})
 
 
 def looks_like_id(text: str) -> bool:
     return _CURIE.fullmatch(text.removeprefix("<")) is not None
+
+
+def as_path(names: Sequence[str]) -> str:
+    """The cell for a concept that is given by its levels. The first sign says that the path starts at the top."""
+    return "".join(f" > {name}" for name in names if name).strip()
 
 
 class Cells:
@@ -47,6 +62,7 @@ class Cells:
         # The resources' names that turned out to be those of existing nodes.
         self._joined: dict[str, str] = {}
         self._concepts: dict[str, str] = {}
+        self._start = minted(self.base)
 
     @cached_property
     def _tiers(self) -> list[Mask]:
@@ -89,7 +105,7 @@ class Cells:
             return DCT + "subject"
         name = self.options.annotation_property[0]
         found = self.names.matches(name, self.triples.named & ~self._any_concept)
-        return found[0] if len(found) == 1 else self._written_iri(name) or self._minted(name)
+        return found[0] if len(found) == 1 else self._written_iri(name) or minted(self.base, name)
 
     def can_annotate(self, term: str) -> bool:
         return self.is_known(term) or (
@@ -112,8 +128,54 @@ class Cells:
             return f"where the taxonomy has <{iri}>, {self.names.show(iri)}"
         return "and no other source holds a taxonomy. Give the ontology or thesaurus too"
 
-    def has_concept(self, cell: str) -> bool:
-        return any(map(self.is_known, self.concepts(cell, strict=False)))
+    def known_in(self, cell: str) -> set[str]:
+        """The concepts in a cell that the taxonomy has."""
+        return set(filter(self.is_known, self.concepts(cell, strict=False)))
+
+    def is_above(self, cell: str, others: Sequence[str]) -> bool:
+        """Whether the concepts of the other cells all lie under one in this cell."""
+        own, theirs = self.known_in(cell), set().union(*map(self.known_in, others))
+        under = self.nodes.branch_edges.spread(self.nodes.only(*own))
+        return own.isdisjoint(theirs) and bool(under[self.triples.find(*theirs)].all())
+
+    def concept_lists(self, texts: list[str], builder: Builder) -> Sets:
+        """The `concepts` of each cell, as the builder numbers them.
+
+        A million lists are all different, but their items are few. So we split all the cells at once, and look
+        up each item once. Only a cell with a doubtful item is read by itself.
+        """
+        start = "".join(texts[:_CELLS_AT_ONCE])
+        separator = next((it for it in "|;, " if it in start), "|")
+        distinct, codes = numbering(), [NO_ITEMS]
+        for first in range(0, len(texts), _CELLS_AT_ONCE):
+            items = separator.join(texts[first : first + _CELLS_AT_ONCE]).split(separator)
+            codes.append(np.fromiter(map(distinct.__getitem__, items), np.int32, len(items)))
+        sizes = np.fromiter(map(str.count, texts, repeat(separator)), np.int32, len(texts)) + 1
+        cells = Sets.from_sizes(sizes, np.concatenate(codes))
+        found = [self._of_item(item.strip(), separator) for item in distinct]
+        is_doubtful = np.array([it is None for it in found], bool)[cells.items]
+        alone = np.unique(cells.starts.searchsorted(np.flatnonzero(is_doubtful), "right") - 1)
+        # Such a cell keeps one item, which stands for all of it.
+        is_first = np.zeros(len(cells.items), bool)
+        is_first[cells.starts[alone]] = True
+        cells.items[is_first] = len(found) + np.arange(len(alone))
+        cells = cells.keep(is_first | np.repeat(~np.isin(np.arange(len(texts)), alone), sizes))
+        found += (self.concepts(texts[it]) for it in alone.tolist())
+        used = np.bincount(cells.items, minlength=len(found)).tolist()
+        lists = [
+            builder.number((terms or ()) if count else ()) for terms, count in zip(found, used, strict=True)
+        ]
+        terms = Sets.of(lists).take(cells.items)
+        return Sets(terms.starts[cells.starts], terms.items)
+
+    def _of_item(self, item: str, separator: str) -> tuple[str, ...] | None:
+        """Its concepts, or None if it may be a piece of a longer name."""
+        if separator in self._name_marks and not looks_like_id(item.strip(_BRACKETS)):
+            return None
+        terms = self.concepts(
+            item,
+        )
+        return terms if all(map(self.is_known, terms)) else None
 
     def concepts(self, cell: str, strict: bool = True, level: int = 0) -> tuple[str, ...]:
         """The concepts in a cell. One that is unknown stays as written, as an IRI or a literal."""
@@ -121,18 +183,24 @@ class Cells:
             return ()
         if found := self._concept(text, strict):
             return (found,)
+        if text.lower() in EMPTY:
+            return ()
+        if (remarked := _WITH_REMARK.fullmatch(text)) and (
+            found := self._concept(remarked[1] or remarked[2], strict)
+        ):
+            return (found,)
         for deeper, separator in enumerate(_SEPARATORS[level:], level + 1):
             pieces = re.split(separator, text)
             if len(pieces) == 1 or (separator == r"\s+" and not all(map(looks_like_id, pieces))):
                 continue
-            if separator == "," and self._has_commas:
+            if separator == "," and "," in self._name_marks:
                 pieces = self._rejoined(pieces)
             terms = tuple(term for piece in pieces for term in self.concepts(piece, strict, deeper))
             # A comma may be part of a label that we do not know.
             if separator != "," or not all(map(is_literal, terms)):
                 return terms
-        # What Python or JSON leaves around the items of a list, and a catalogue's final full stop.
-        if (bare := text.strip("[]{}'\" ").removesuffix(".")) != text:
+        # A catalogue ends its headings with a full stop.
+        if (bare := text.strip(_BRACKETS).removesuffix(".")) != text:
             return self.concepts(bare, strict, len(_SEPARATORS))
         return (self._written_iri(text) or obo_iri(text) or literal(text),)
 
@@ -148,9 +216,11 @@ class Cells:
         return joined
 
     @cached_property
-    def _has_commas(self) -> bool:
-        labels = self.triples.pairs(*LABELS, *OTHER_NAMES, SKOSXL + "literalForm")[1]
-        return "," in "".join(self.triples.texts(labels))
+    def _name_marks(self) -> set[str]:
+        """The separators that the name of some concept holds."""
+        labels = self.triples.texts(self.triples.pairs(*LABELS, *OTHER_NAMES, SKOSXL + "literalForm")[1])
+        text = "".join([*labels, *map(local_name, self.triples.texts(np.flatnonzero(self._any_concept)))])
+        return {" ", *(mark for mark in "|;," if mark in text)}
 
     def _concept(self, text: str, strict: bool) -> str | None:
         if text not in self._concepts:
@@ -164,7 +234,7 @@ class Cells:
             tiers = [*self._tiers, self._instances] if strict and self._instances.any() else self._tiers
             among = next((tier for tier in tiers if self.names.matches(text, tier)), None)
             if among is None:
-                return None
+                return self._at_end_of(text, strict) if ">" in text else None
             try:
                 self._concepts[text] = self._one(text, among, "concept")
             except SourceError:
@@ -173,25 +243,77 @@ class Cells:
                 return self.names.matches(text, self._any_concept)[0]
         return self._concepts[text]
 
+    def _at_end_of(self, path: str, strict: bool) -> str | None:
+        """The concept that a path such as "Tools > Saws > Other" leads to."""
+        names = re.split(r"(?:^| )> " if "> " in path else ">", path)
+        # For each concept that the path has reached, the one at which it began.
+        reached: dict[int, int] | None = None
+        for name in filter(str.strip, names):
+            terms = self.triples.find(
+                *self.names.matches(name, self._any_concept & ~self.nodes.deprecated)
+            ).tolist()
+            reached = {
+                term: term if reached is None else reached[parent]
+                for term in terms
+                for parent in ([term] if reached is None else self._parents[term].tolist())
+                if reached is None or parent in reached
+            }
+        found = [it for it, first in (reached or {}).items() if not len(self._parents[first])] or list(
+            reached or ()
+        )
+        if strict and found[1:]:
+            raise SourceError(f"{path!r} is ambiguous: it leads to {len(found)} concepts.")
+        return self.triples.terms[found[0]] if found else None
+
+    @cached_property
+    def _parents(self) -> Sets:
+        return Sets.from_pairs(*self.nodes.all_edges, len(self.triples.terms))
+
     def _one(self, text: str, among: Mask, kind: str) -> str:
         try:
             return self.names.resolve(text, among, kind, lambda iri: self._first_equal[self.triples.ids[iri]])
         except TermError as error:
             raise SourceError(str(error)) from error
 
-    def resource(self, text: str) -> str:
+    def is_written_id(self, text: str) -> bool:
+        return bool(self._written_iri(text) or obo_iri(text))
+
+    def new_concept(self, text: str, is_name: bool) -> str:
+        """The IRI that is written, or that of the concept so named in the other sources, or a new one."""
+        if iri := self._written_iri(text) or obo_iri(text):
+            return iri
+        for among in self._joinable if is_name and not text.isdecimal() else ():
+            if self.names.matches(text, among):
+                return self._joined.setdefault(text, self._one(text, among, "concept"))
+        return self.concept_at(text)
+
+    def concept_at(self, *path: str) -> str:
+        # Concepts have a namespace of their own, since an item may have the same id as a category.
+        return minted(self.base, "concept", *path)
+
+    @cached_property
+    def _joinable(self) -> list[Mask]:
+        """The concepts, and then the nodes that the other sources only point at."""
+        return [it for it in (*self._tiers, self.nodes.individuals & ~self.nodes.described) if it.any()]
+
+    def resources(self, texts: list[str]) -> list[str]:
+        if self._individuals is not None:
+            return list(map(self._resource, texts))
+        return [self._start + text if IS_PLAIN(text) else self._resource(text) for text in texts]
+
+    def _resource(self, text: str) -> str:
         """The IRI that is written, or that of the node so named in the other sources, or a new one."""
         if iri := self._written_iri(text):
             return iri
         if self._individuals is not None and self.names.matches(text, self._individuals):
             return self._joined.setdefault(text, self._one(text, self._individuals, "resource"))
         if not (curie := _CURIE.fullmatch(text)) or not curie[1]:
-            return self._minted(text)
+            return minted(self.base, text)
         prefix, local = curie.groups()
         if (iri := obo_iri(text)) and iri in self.triples.ids:
             return iri
         if prefix not in self.new_prefixes:
-            self.new_prefixes[prefix] = _DATABASES.get(prefix.lower()) or self._minted(prefix) + "/"
+            self.new_prefixes[prefix] = _DATABASES.get(prefix.lower()) or minted(self.base, prefix) + "/"
         return valid_iri(self.new_prefixes[prefix] + local, self.base)
 
     def _written_iri(self, text: str) -> str | None:
@@ -203,10 +325,3 @@ class Cells:
         curie = _CURIE.fullmatch(text)
         start = curie and (self._starts.get(curie[1]) or self._starts.get(curie[1].lower()))
         return valid_iri(start + curie[2], self.base) if curie and start else None
-
-    def _minted(self, name: str) -> str:
-        return (
-            self.base
-            + "/" * (not self.base.endswith(("/", "#", ":")))
-            + quote(normalize("NFC", name), safe="", errors="replace")
-        )

@@ -6,29 +6,34 @@ from collections.abc import Callable
 from ...errors import OptionError, not_one_of
 from ...rdf.vocabularies import GENE_ONTOLOGY
 from ...read import Sources
-from ...read.documents import Document
+from ...read.grids import Grid
 from ...read.options import ReadingOptions
 
-# Where each format has its columns. With a `database`, the gene's id is that, a colon and the `resource`.
-_GAF = {"database": 0, "resource": 1, "label": 2, "qualifier": 3, "concept": 4, "evidence": 6, "synonyms": 10}
-_GPAD_1 = {"database": 0, "resource": 1, "qualifier": 2, "concept": 3, "evidence": 5}
-_GPAD_2 = {"resource": 0, "qualifier": 1, "concept": 3, "evidence": 5}
+# Where each format has its columns. A gene's id in two columns is the database, a colon and the id.
+_GAF = {"resource": [0, 1], "label": [2], "qualifier": [3], "concept": [4], "evidence": [6], "synonyms": [10]}
+_GPAD_1 = {"resource": [0, 1], "qualifier": [2], "concept": [3], "evidence": [5]}
+_GPAD_2 = {"resource": [0], "qualifier": [1], "concept": [3], "evidence": [5]}
 _GAF_START = re.compile(r"(?im)\A!\s*gaf-version|^(?:[^\t\n]*+\t){4}GO:\d+(?:\t[^\t\n]*+){10}")
+_GPAD_ROW = re.compile(r"(?m)^([^\t\n]*+)\t(?:[^\t\n]*+\t){2}GO:\d+\t[^\t\n]*+\tECO:\d+(?:\t[^\t\n]*+){4}")
 _GPAD_VERSION = re.compile(r"(?im)^!\s*gpad?-version:\s*(\d)")
 _CODE_OF = {eco: code for code, ids in GENE_ONTOLOGY.evidence.items() for eco in ids}
 _ECO_OF = {code: ids[0] for code, ids in GENE_ONTOLOGY.evidence.items() if ids}
 _NO_DATA = "ND"
 
 
-def go_columns(document: Document) -> dict[str, int] | None:
+def go_columns(grid: Grid) -> dict[str, list[int]] | None:
     """None for any other table."""
-    if version := _GPAD_VERSION.search(document.head):
+    if version := _GPAD_VERSION.search(grid.head):
         return _GPAD_1 if version[1] == "1" else _GPAD_2
-    return _GAF if document.suffix == ".gaf" or _GAF_START.search(document.head) else None
+    if row := _GPAD_ROW.search(grid.head):
+        return _GPAD_2 if ":" in row[1] else _GPAD_1
+    return (
+        _GAF if (grid.document and grid.document.suffix == ".gaf") or _GAF_START.search(grid.head) else None
+    )
 
 
 def has_go_file(sources: Sources) -> bool:
-    return any(isinstance(it, Document) and go_columns(it) for it in sources.tables)
+    return any(isinstance(it, Grid) and go_columns(it) for it in sources.tables)
 
 
 def evidence_filter(options: ReadingOptions, keeps_no_data: bool) -> Callable[[str], bool]:

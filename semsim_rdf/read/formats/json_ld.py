@@ -1,4 +1,4 @@
-"""JSON-LD."""
+"""JSON-LD, and how other JSON is told from it."""
 
 import json
 import re
@@ -11,15 +11,44 @@ from ...rdf.iris import resolve
 from ...rdf.triples import Triples
 from ..documents import Document
 from .nesting import QUOTED, Nesting
+from .obo_graphs import read_obo_graphs
 from .oxigraph_parser import cause_of, parse
 
 _MOST_CONTEXTS = 50
+_IRI_OR_KEYWORD = re.compile(r'"(?:@id|@graph|(?:https?://|urn:)[^"]*+)"\s*:')
 _JSON_MARKS = re.compile(rf"([\[{{])|([\]}}])|{QUOTED}")
 
 
-def read_json_ld(document: Document, base: str, context_at: Callable[[str], Document]) -> Triples:
+def read_json(document: Document, base: str, context_at: Callable[[str], Document]) -> Triples:
     """`context_at` finds a context that the document names by its IRI."""
     text = _json_text(document)
+    if '"graphs"' in text:
+        content = _loaded(document, text)
+        graphs = content.get("graphs") if isinstance(content, dict) else None
+        if isinstance(graphs, list) and any(
+            isinstance(it, dict) and it.keys() & {"nodes", "edges"} for it in graphs
+        ):
+            return read_obo_graphs(document, graphs, base)
+    triples = _read_json_ld(document, text, base, context_at)
+    # JSON-LD needs a context, or else IRIs as its keys.
+    if not len(triples) or not ('"@context"' in text or _IRI_OR_KEYWORD.search(text)):
+        is_phenopacket = re.search(r'(?i)"(phenotypic_?features|phenopacket_?schema_?version)"', text)
+        raise document.error(
+            "it is a phenopacket, which we do not read. Give its terms in a table or a mapping"
+            if is_phenopacket
+            else "it is JSON, but holds no JSON-LD statements and no OBO graphs"
+        )
+    return triples
+
+
+def _loaded(document: Document, text: str, hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
+    try:
+        return json.loads(text, object_hook=hook)
+    except json.JSONDecodeError as error:
+        raise document.error(f"it is not JSON ({error.msg})", error.lineno) from error
+
+
+def _read_json_ld(document: Document, text: str, base: str, context_at: Callable[[str], Document]) -> Triples:
     try:
         try:
             return parse([text], RdfFormat.JSON_LD, base)
@@ -50,10 +79,7 @@ def _with_contexts(document: Document, text: str, base: str, context_at: Callabl
                 node["@context"] = [context for part in parts for context in part]
             return node
 
-        try:
-            return json.loads(text, object_hook=written_out)
-        except json.JSONDecodeError as error:
-            raise source.error(f"it is not JSON ({error.msg})", error.lineno) from error
+        return _loaded(source, text, written_out)
 
     def named(iri: str) -> list[Any]:
         if iri not in found:

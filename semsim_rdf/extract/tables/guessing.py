@@ -1,0 +1,239 @@
+"""Find the columns of a table of annotations. A guess that could be wrong is an error."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+
+from ...core.sets import distinct
+from ...errors import SourceError
+from ...read.sheets import Column
+from ..strays import is_stray
+from .cells import EMPTY, Cells, as_path, looks_like_id
+from .headings import CONCEPT_HEADINGS, OF_ANNOTATIONS, RESOURCE_HEADINGS, THING_HEADINGS
+from .roles import Table, how_to_name
+
+_HANDFUL = 10
+_MOST_RIVALS = 4
+
+
+class Guess:
+    def __init__(self, table: Table, cells: Cells) -> None:
+        self._table, self._sheet, self._cells = table, table.sheet, cells
+        self._rows = self._sheet.sample or [self._sheet.first]
+        self.places = places = table.places(OF_ANNOTATIONS)
+        self._headed = len(places.keys() - table.named.keys())
+        if self._uses_levels():
+            self.places = places = {role: it for role, it in places.items() if role != "concept"}
+            places["levels"], self._concept = table.levels, table.levels[0]
+        else:
+            self._concept = table.named["concept"][0] if "concept" in table.named else self._concept_column()
+            self.places = places = {
+                role: it for role, it in places.items() if it != [self._concept]
+            } | table.named
+            places.setdefault("concept", [self._concept])
+        if "resource" not in places:
+            places["resource"] = [self._resource_column()]
+        self.has_header = self._sheet.has_header(
+            table.names_header or self._headed > 1 or ("levels" in places and "levels" not in table.named),
+            self._starts_with_data,
+        )
+        if not self.has_header:
+            self.places = places = {
+                it: places[it] for it in ("resource", "concept") if it in places
+            } | table.named
+            for place in self._free():
+                if set(self._filled(place)) == {"NOT"}:
+                    places.setdefault("qualifier", [place])
+        elif "label" in places and "label" not in table.named and self._labels_concepts():
+            del places["label"]
+        if "concept" in places and "concept" not in table.named:
+            places["concept"] = [self._concept, *filter(self._holds_more_concepts, self._free())]
+
+    def notes(self) -> list[str]:
+        sheet, notes = self._sheet, []
+        if self.has_header and not self._headed and not self._table.names_header and sheet.first_line:
+            notes.append(f"Took {sheet.grid.unit} {sheet.first_line} for a header: {', '.join(sheet.first)}.")
+        is_plain = "concept" in self._table.named or sheet.headings[self._concept] in CONCEPT_HEADINGS
+        if self.has_header and "concept" in self.places and not is_plain:
+            notes.append(f"Took the column {sheet.first[self._concept]!r} for the concepts.")
+        return notes
+
+    def _free(self) -> list[int]:
+        taken = {place for places in self.places.values() for place in places}
+        return [place for place in range(self._sheet.width) if place not in taken]
+
+    def _filled(self, place: int) -> list[str]:
+        return [row[place] for row in self._rows if row[place].lower() not in EMPTY]
+
+    def _name(self, place: int, has_header: bool = True) -> str | int:
+        return self._sheet.first[place] if has_header and self._sheet.first[place] else place + 1
+
+    def _repeats(self, one: int, other: int) -> bool:
+        """Whether two columns name the same concepts, as an id and its label do."""
+        found = ([self._cells.known_in(row[it]) for it in (one, other)] for row in self._rows)
+        same = [ours == theirs for ours, theirs in found if ours and theirs]
+        return 2 * sum(same) > len(same)
+
+    def _uses_levels(self) -> bool:
+        levels, named = self._table.levels, self._table.named
+        if "levels" in named and "concept" in named:
+            raise self._sheet.error("columns names both its concepts and its levels. Name one of them")
+        if not levels or "levels" in named or any(set(it) & set(levels) for it in named.values()):
+            return "levels" in named
+        paths = (as_path([row[it] for it in levels]) for row in self._rows if row[levels[1]])
+        return self.places.get("concept", levels)[0] in levels and any(map(self._cells.known_in, paths))
+
+    def _concept_column(self) -> int:
+        """The one so headed, or else that in which most cells are concepts; of equals, not the first."""
+        sheet, places = self._sheet, self.places
+        (headed,), named = (
+            places.get("concept", [-1]),
+            [it for some in self._table.named.values() for it in some],
+        )
+        is_trusted = headed >= 0 and bool(places.keys() & {"resource", "label"})
+
+        def fit(place: int) -> tuple[int, int, bool, bool]:
+            is_resource = [place] == places.get("resource") and sheet.width > 2
+            known = [] if is_resource else list(filter(self._cells.known_in, self._filled(place)))
+            # A year or a page count may be a concept's local name by chance.
+            return sum(not cell.isdecimal() for cell in known), len(known), place == headed, place > 0
+
+        choices = [it for it in range(sheet.width) if it not in named]
+        if is_trusted:
+            choices = [it for it in choices if sheet.headings[it] in CONCEPT_HEADINGS]
+            choices = [it for it in choices if [it] != places.get("resource")]
+        if len(choices) < 2:
+            if not choices:
+                raise sheet.error("it has no column left for the concepts")
+            return choices[0]
+        fits = {place: fit(place) for place in choices}
+        best = headed if is_trusted and fits[headed][1] else max(reversed(choices), key=fits.__getitem__)
+        stems = [it.rstrip("0123456789") for it in sheet.headings]
+        for other in choices if (places or sheet.first_line == 0) and sheet.width > 2 else ():
+            is_close = fits[other][0] > 0 if is_trusted else 2 * fits[other][0] > fits[best][0]
+            is_apart = stems[other] not in ("", stems[best]) and stems[best]
+            if (other or "resource" in places) and is_close and is_apart and not self._repeats(best, other):
+                one, two = (sheet.first[it] for it in sorted((best, other)))
+                raise sheet.error(
+                    f"the columns {one!r} and {two!r} both hold concepts. Choose with "
+                    f'{how_to_name("concept", sheet.first[best])}, or read both with {{"concept": ["{one}", "{two}"]}}'
+                )
+        return best
+
+    def _resource_column(self) -> int:
+        sheet, places = self._sheet, self.places
+        free = [it for it in self._free() if sheet.first[it] or self._filled(it)]
+        free = [it for it in free if not self._repeats(it, self._concept)]
+        # A spreadsheet or pandas may put a column of row numbers first, under no header.
+        free.sort(key=lambda place: not sheet.first[place])
+        (label,) = places.get("label", [sheet.width])
+        if free and free[0] < max(self._concept, label):
+            return free[0]
+        if "label" not in places or self._repeats(label, self._concept):
+            if free:
+                return free[0]
+            raise sheet.error(
+                f"no column seems to hold the resources. Name one, as in {how_to_name('resource', 1)}"
+            )
+        return label if "label" in self._table.named else places.pop("label")[0]
+
+    def _starts_with_data(self) -> bool:
+        sheet, place = self._sheet, self.places["resource"][0]
+        resource, concept = sheet.first[place], sheet.first[self._concept]
+        resources, concepts = ([row[it] for row in sheet.sample if row[it]] for it in (place, self._concept))
+        if resource in resources or looks_like_id(resource) or looks_like_id(concept):
+            return True
+        first_is_numbered, *numbered = (bool(re.search(r"\d", cell)) for cell in (resource, *resources))
+        if not sheet.sample or (first_is_numbered and all(numbered)):
+            return bool(sheet.sample) or not self._headed
+        if self._headed or 2 * sum(map(looks_like_id, concepts)) > len(concepts):
+            return False
+        # A header may be a concept too, as "food" is above a column of foods.
+        return bool(self._cells.known_in(concept)) and not (
+            all(numbered) and self._cells.is_above(concept, concepts)
+        )
+
+    def _labels_concepts(self) -> bool:
+        """A column headed "label" or "name" may hold that of the concept, not that of the resource."""
+        (label,), resource = self.places["label"], self.places["resource"][0]
+        labels = {(row[resource], row[label]) for row in self._rows if row[label]}
+        return self._sheet.headings[label] in ("label", "name") and (
+            len(labels) > len(dict(labels)) or self._repeats(label, self._concept)
+        )
+
+    def _holds_more_concepts(self, place: int) -> bool:
+        """Whether it is headed like the concept column but for a number, or has no header and holds concepts."""
+        if self.has_header and self._sheet.headings[place]:
+            return place in self._sheet.numbered_like(self._concept)
+        filled, takes_numbers = self._filled(place), any(map(str.isdecimal, self._filled(self._concept)))
+        known = [it for it in filled if (takes_numbers or not it.isdecimal()) and self._cells.known_in(it)]
+        return 2 * len(known) >= len(filled)
+
+    @cached_property
+    def rivals(self) -> list[int]:
+        """The other columns that could be the resource."""
+        headings = self._sheet.headings
+        if "resource" in self._table.named or headings[self.places["resource"][0]] == "resource":
+            return []
+        free = [*self._free(), *self.places.get("label", ())]
+        free.sort(key=lambda place: (headings[place] not in RESOURCE_HEADINGS, place))
+        return [
+            place
+            for place in free
+            if (self._sheet.first[place] or not self.has_header)
+            and [place] != self.places["resource"]
+            and not any(not it.isdecimal() and self._cells.known_in(it) for it in self._filled(place)[:3])
+        ][:_MOST_RIVALS]
+
+    def refuse_rivals(self, columns: dict[int, Column], concepts: Column) -> None:
+        """Raise if one of the `rivals` groups the rows in another way, which is as likely."""
+        place, headings = self.places["resource"][0], self._sheet.headings
+        own, name = columns[place], headings[place] * self.has_header
+        for other in self.rivals:
+            rows = own.where(bool) & columns[other].where(lambda it: it.lower() not in EMPTY)
+            ours, theirs = own.take(rows), columns[other].take(rows)
+            count, mine, others = len(ours.codes), len(ours.texts), len(theirs.texts)
+            groups = _count_pairs(ours, theirs)
+            if not count or is_stray(groups - min(mine, others), groups) or 2 * count < len(rows):
+                continue
+            is_headed = self.has_header and headings[other] in RESOURCE_HEADINGS
+            # id, paper, concept: the id only tells the rows apart.
+            numbers_rows = mine == count and name not in THING_HEADINGS and self._has_one_concept_a_row()
+            numbers_rows &= is_headed or (
+                other < self._concept
+                and _counts_up(ours.texts)
+                and 1 < others <= 2 * count / 3
+                and (headings[other].endswith("id") or not all(map(str.isdecimal, theirs.texts)))
+                and is_stray(count - _count_pairs(theirs, concepts.take(rows)), count)
+            )
+            # patient, gene_id, concept: either could be meant.
+            comes_first = (
+                is_headed and other < place and (others < count or headings[other] in THING_HEADINGS)
+            )
+            # OMIM, 619340, concept: the first column only sorts the second into kinds.
+            is_kind = name not in RESOURCE_HEADINGS and other < self._concept and groups == others
+            is_kind &= not re.search(r"\d", "".join(ours.texts)) and (others < count or not self.has_header)
+            is_handful = mine <= _HANDFUL and count >= 1000 and is_stray(mine, others)
+            if numbers_rows or comes_first or is_kind or is_handful:
+                raise self._which_resource({place: mine, other: others})
+
+    def _has_one_concept_a_row(self) -> bool:
+        places = self.places.get("concept", [])
+        return len(places) == 1 and all(len(self._cells.known_in(row[places[0]])) < 2 for row in self._rows)
+
+    def _which_resource(self, counts: dict[int, int]) -> SourceError:
+        names = {self._name(place, self.has_header): count for place, count in sorted(counts.items())}
+        listed = " or ".join(f"column {name!r} ({count:,} values)" for name, count in names.items())
+        ways = " or ".join(how_to_name("resource", name) for name in names)
+        return self._sheet.error(
+            f"the resource could be {listed}. Choose with {ways}. A list of both joins them, as in OMIM:619340"
+        )
+
+
+def _count_pairs(one: Column, other: Column) -> int:
+    return len(distinct(one.codes.astype(np.int64) << 32 | other.codes))
+
+
+def _counts_up(texts: list[str]) -> bool:
+    return texts[0] in ("0", "1") and texts[-1] == str(int(texts[0]) + len(texts) - 1)

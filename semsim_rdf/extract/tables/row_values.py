@@ -1,0 +1,67 @@
+"""The cells that negate a row, or weigh it."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import SourceError
+from ...rdf.triples import Mask
+from ...read.formats.delimited import parse_number
+from ...read.sheets import Column
+from .cells import EMPTY, looks_like_id
+
+# An error for a cause, which names the line of a row.
+Refusal = Callable[[str, int], SourceError]
+
+# HPO's terms for frequencies, each with the range in percent that its definition gives.
+_FREQUENCY_TERMS = {
+    ("hp:0040280", "obligate"): (100, 100),
+    ("hp:0040281", "very frequent"): (80, 99),
+    ("hp:0040282", "frequent"): (30, 79),
+    ("hp:0040283", "occasional"): (5, 29),
+    ("hp:0040284", "very rare"): (1, 4),
+    ("hp:0040285", "excluded"): (0, 0),
+}
+_FREQUENCIES = {name: sum(ends) / 200 for names, ends in _FREQUENCY_TERMS.items() for name in names}
+_YES = {"true", "t", "yes", "y", "1", "1.0", "x", "not", "negated", "excluded", "absent"}
+_NO = {*EMPTY, "false", "f", "no", "n", "0", "0.0", "observed", "present"}
+_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}").fullmatch
+
+
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).lower().rstrip(".")
+
+
+def _amount(cell: str) -> float | None:
+    """A number, a percentage, a fraction such as 3/4, or the middle of a frequency term's range."""
+    text = _plain(cell)
+    if fraction := re.fullmatch(r"(\d{1,15})\s*/\s*(\d{1,15})", text):
+        return int(fraction[1]) / int(fraction[2]) if int(fraction[2]) else None if int(fraction[1]) else 0.0
+    return _FREQUENCIES.get(text, parse_number(text))
+
+
+def negated_rows(role: str, column: Column, refusal: Refusal) -> Mask:
+    if role == "qualifier":
+        return column.where(lambda cell: "not" in map(str.strip, _plain(cell).split("|")))
+    if role == "frequency":
+        return column.where(lambda cell: _amount(cell) == 0)
+    # Such a column may instead list the concepts that a resource lacks.
+    unclear = column.where(lambda cell: _plain(cell) not in _YES | _NO and not looks_like_id(cell.split()[0]))
+    for row in np.flatnonzero(unclear)[:1]:
+        raise refusal(f"{column[row]!r} does not say whether the row is negated. Write true or false", row)
+    return column.where(lambda cell: _plain(cell) in _YES)
+
+
+def row_weights(column: Column, refusal: Refusal, has_decimal_commas: bool = False) -> NDArray[np.float64]:
+    has_decimal_commas |= any("," in it and not _MAY_BE_THOUSANDS(it) for it in column.texts)
+    for row in np.flatnonzero(column.where(_MAY_BE_THOUSANDS) & (not has_decimal_commas))[:1]:
+        raise refusal(
+            f"the comma in the weight {column[row]!r} may mark thousands. Write a point, or no mark", row
+        )
+    weights = np.array([1 if it in ("", "-") else _amount(it) for it in column.texts], float)[column.codes]
+    for row in np.flatnonzero(~(weights >= 0))[:1]:
+        raise refusal(f"the weight {column[row]!r} is not a number from 0 upwards", row)
+    return weights

@@ -1,0 +1,144 @@
+"""Excel and OpenDocument workbooks.
+
+calamine reads the values. We look at a sheet's XML first, for two things that it does not do: it lays out a sheet
+in memory however far apart the cells lie, and it gives the number 7 for a cell that shows 007.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ...errors import not_one_of
+from ..archives import unzipped
+from ..documents import Document
+from ..grids import MOST_COLUMNS, ValueGrid
+
+MOST_CELLS = 30_000_000
+_FILLED_CELL = re.compile(
+    rb"<(?:\w+:)?c(?=[^>]*\sr=.([A-Za-z]+)(\d+))(?=[^>]*\ss=.(\d+)|)\s[^>]*(?<!/)>(?!</)"
+)
+_MERGE = re.compile(rb"mergeCell\s+ref=.([A-Z]+)(\d+):[A-Z]+(\d+)")
+
+
+class _Survey(NamedTuple):
+    """Rows and columns count from 0."""
+
+    height: int
+    width: int
+    # The row, column and number of digits of each number that is shown with leading zeros.
+    padded: list[tuple[int, int, int]]
+    # The first row, column and number of rows of each merged cell.
+    merged: list[tuple[int, int, int]]
+
+
+def read_workbook(document: Document) -> list[ValueGrid]:
+    """The sheet that the path names after a #, or else all that are visible and not empty."""
+    parts = unzipped(document, lambda name: name.endswith((".xml", ".rels", "mimetype")))
+    try:
+        is_excel = "xl/workbook.xml" in parts
+        surveys = dict(_survey_excel(parts) if is_excel else _survey_ods(parts, document))
+        _refuse_too_large(document, *surveys.values())
+        book = CalamineWorkbook.from_filelike(_zipped(parts))
+        sheets = [it for it in book.sheets_metadata if it.typ == SheetTypeEnum.WorkSheet]
+        names = [it.name for it in sheets if it.visible == SheetVisibleEnum.Visible]
+        if document.part is not None:
+            names = [it.name for it in sheets if it.name.casefold() == document.part.casefold()]
+            if not names:
+                raise document.error(str(not_one_of("sheet", document.part, (it.name for it in sheets))))
+        found = {
+            name: _columns(book.get_sheet_by_name(name).to_python(skip_empty_area=False), surveys[name])
+            for name in names
+        }
+    except (CalamineError, ParseError, LookupError, ValueError) as error:
+        raise document.error(f"it is a damaged workbook, or no workbook at all ({error})") from error
+    if not (found := {name: columns for name, columns in found.items() if columns}):
+        raise document.error("it is empty")
+    return [
+        ValueGrid(document.name + f"#{name}" * (len(found) > 1), columns, document)
+        for name, columns in found.items()
+    ]
+
+
+def _refuse_too_large(document: Document, *surveys: _Survey) -> None:
+    cells = sum(it.height * it.width + sum(min(rows, it.height) for *_, rows in it.merged) for it in surveys)
+    if cells > MOST_CELLS or any(it.width > MOST_COLUMNS for it in surveys):
+        raise document.error(
+            f"its sheets span more than {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells. Save the table as CSV"
+        )
+
+
+def _zipped(parts: dict[str, bytes]) -> io.BytesIO:
+    """calamine gets only what we have measured, since an archive can lie about its sizes."""
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    file.seek(0)
+    return file
+
+
+def _columns(rows: list[list[Any]], survey: _Survey) -> list[list[Any]]:
+    columns = list(map(list, zip(*rows, strict=True)))
+    for row, column, digits in survey.padded:
+        if column < len(columns) and row < len(rows) and type(value := rows[row][column]) in (int, float):
+            columns[column][row] = f"{value:0{digits}.0f}" if value % 1 == 0 else value
+    for row, column, count in survey.merged:
+        for cells in columns[column : column + 1]:
+            cells[row : row + count] = cells[row : row + 1] * len(cells[row : row + count])
+    return columns
+
+
+def _attribute(element: Element, name: str, default: str = "") -> str:
+    """By its local name, since the namespaces differ between the versions of each format."""
+    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), default)
+
+
+def _survey_excel(parts: dict[str, bytes]) -> Iterator[tuple[str, _Survey]]:
+    styles = fromstring(parts.get("xl/styles.xml", b"<none/>"))
+    codes = {it.get("numFmtId"): it.get("formatCode", "") for it in styles.iterfind("{*}numFmts/*")}
+    formats = (codes.get(it.get("numFmtId"), "") for it in styles.iterfind("{*}cellXfs/*"))
+    digits = {b"%d" % style: len(code) for style, code in enumerate(formats) if re.fullmatch("00+", code)}
+    targets = {it.get("Id"): it.get("Target", "") for it in fromstring(parts["xl/_rels/workbook.xml.rels"])}
+    for sheet in fromstring(parts["xl/workbook.xml"]).iterfind("{*}sheets/*"):
+        xml = parts.get("xl/" + re.sub("^/?xl/", "", targets[_attribute(sheet, "id")]), b"")
+        height, letters, padded = 0, set[bytes](), []
+        for column, row, style in map(re.Match.groups, _FILLED_CELL.finditer(xml)):
+            height = max(height, int(row))
+            letters.add(column)
+            if style in digits:
+                padded.append((int(row) - 1, _number(column) - 1, digits[style]))
+        merged = [
+            (int(first) - 1, _number(column) - 1, int(last) - int(first) + 1)
+            for column, first, last in _MERGE.findall(xml)
+        ]
+        yield sheet.get("name", ""), _Survey(height, max(map(_number, letters), default=0), padded, merged)
+
+
+def _number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[:-9:-1]))
+
+
+def _survey_ods(parts: dict[str, bytes], document: Document) -> Iterator[tuple[str, _Survey]]:
+    for table in fromstring(parts["content.xml"]).iterfind("{*}body/{*}spreadsheet/{*}table"):
+        top, survey = 0, _Survey(0, 0, [], [])
+        for row in table.iterfind(".//{*}table-row"):
+            left, bottom = 0, top + abs(int(_attribute(row, "number-rows-repeated", "1")))
+            for cell in row:
+                right = left + abs(int(_attribute(cell, "number-columns-repeated", "1")))
+                if len(cell) or _attribute(cell, "value-type"):
+                    survey = _Survey(bottom, max(survey.width, right), survey.padded, survey.merged)
+                    if re.fullmatch(r"0\d+", shown := "".join(cell.itertext()).strip()):
+                        _refuse_too_large(document, survey._replace(merged=[]))
+                        places = ((y, x) for y in range(top, bottom) for x in range(left, right))
+                        survey.padded.extend((y, x, len(shown)) for y, x in places)
+                    if span := _attribute(cell, "number-rows-spanned"):
+                        survey.merged.extend(
+                            (top, x, abs(int(span))) for x in range(left, right)[:MOST_COLUMNS]
+                        )
+                left = right
+            top = bottom
+        yield _attribute(table, "name"), survey
