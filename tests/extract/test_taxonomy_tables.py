@@ -49,9 +49,9 @@ def test_parents_levels_and_rdf_give_the_same_scores(tmp_path, draws, random):
     random.shuffle(paths)
     parents = "term,parent\n" + "".join(",".join(path[:-3:-1]) + "\n" for path in paths)
     levels = "\n".join(map(",".join, [[f"Level {n}" for n in range(1, 14)], *paths]))
-    right = semsim_rdf.load(graph).matrix(names, measure="lin")
+    right = semsim_rdf.load(graph).matrix(names, measure="consim")
     for table in parents, levels:
-        assert (semsim_rdf.load(saved(tmp_path, table)).matrix(names, measure="lin") == right).all()
+        assert (semsim_rdf.load(saved(tmp_path, table)).matrix(names, measure="consim") == right).all()
 
 
 def test_one_name_under_two_parents_in_levels_is_two_concepts(tmp_path):

@@ -46,7 +46,7 @@ def test_a_sheet_must_be_named_where_several_could_be_meant(book, run):
     save_workbook(book, Tree=TREE, Items=ITEMS, Pairs=pairs)
     with pytest.raises(SourceError, match=r"several sheets.*#Items, .*#Pairs"):
         semsim_rdf.load(book)
-    with pytest.raises(SourceError, match="Unknown sheet 'Item'. Did you mean 'Items'"):
+    with pytest.raises(SourceError, match=r"Unknown sheet 'Item'\. Did you mean 'Items'"):
         semsim_rdf.load(f"{book}#Item")
     assert "axe" in run("score", f"{book}#Tree", "--pairs", f"{book}#Pairs").stdout
     assert "several sheets" in run("score", f"{book}#Tree", "--pairs", book, code=2).stderr

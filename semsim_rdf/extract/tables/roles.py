@@ -41,7 +41,9 @@ class Table:
     def places(self, headers: Mapping[str, Sequence[str]]) -> Places:
         """The named columns, and then those that the first row names."""
         free = {role: names for role, names in headers.items() if role not in self.named}
-        found = self.sheet.find(free, [place for places in self.named.values() for place in places])
+        # A frequency of zero negates its row, even if the frequencies are the weights.
+        taken = [place for role, places in self.named.items() if role != "weight" for place in places]
+        found = self.sheet.find(free, taken)
         return {role: [place] for role, place in found.items()} | self.named
 
     @property

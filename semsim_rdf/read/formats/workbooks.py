@@ -50,10 +50,10 @@ def read_workbook(document: Document) -> list[ValueGrid]:
             names = [it.name for it in sheets if it.name.casefold() == document.part.casefold()]
             if not names:
                 raise document.error(str(not_one_of("sheet", document.part, (it.name for it in sheets))))
-        found = {
-            name: _columns(book.get_sheet_by_name(name).to_python(skip_empty_area=False), surveys[name])
-            for name in names
-        }
+        found = {}
+        for name in names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            found[name] = _columns(sheet.to_python(skip_empty_area=False), surveys[name])
     except (CalamineError, ParseError, LookupError, ValueError) as error:
         raise document.error(f"it is a damaged workbook, or no workbook at all ({error})") from error
     if not (found := {name: columns for name, columns in found.items() if columns}):
