@@ -1,6 +1,6 @@
 """Load generated patients with 8 terms each, on HPO and with no cache.
 
-    python benchmarks/tables.py [PATIENTS] [FOLDER OF ANOTHER VERSION]
+python benchmarks/tables.py [PATIENTS] [FOLDER OF ANOTHER VERSION]
 """
 
 import sys
@@ -41,7 +41,9 @@ def main(patients="1000000", *others):
     with tempfile.TemporaryDirectory() as scratch:
         for form, table in list(write_tables(Path(scratch), int(patients))):
             for folder in str(Path(semsim_rdf.__file__).parent.parent), *others:
-                code = LOAD.format(folder=folder, ontology=str(HPO[0]), table=str(table), patients=int(patients))
+                code = LOAD.format(
+                    folder=folder, ontology=str(HPO[0]), table=str(table), patients=int(patients)
+                )
                 took, busy, memory = in_new_process(code)
                 results.append((form, folder, duration(took), duration(busy), f"{memory:,.0f} MB"))
     show(("table", "version", "time", "CPU time", "peak memory"), results)

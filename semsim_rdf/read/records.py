@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 from ..errors import SourceError
 from .documents import Document
 from .formats.delimited import Delimited, parse_number
-from .formats.frames import is_a, is_frame, read_frame
+from .formats.frames import is_frame, read_frame
 from .grids import Grid, ValueGrid, cell_text, is_list
 from .sheets import Sheet, heading, no_such_column
 
@@ -56,7 +56,7 @@ class Records:
     """A table with the position of each of its columns.
 
     Args:
-        source: A path or a frame.
+        source: A path, a frame or a grid.
         columns: Maps the caller's name for each column to the other headings that it may have. A table
             with no known heading must have its columns in this order.
         optional: The columns that may be absent or empty. If the header has some known headings, a required
@@ -74,7 +74,7 @@ class Records:
         is_data: Callable[[Row], bool] | None = None,
         named: Mapping[str, str | int] | None = None,
     ) -> None:
-        grid, *others = grids = grids_of(source)
+        grid, *others = grids = [source] if isinstance(source, Grid) else grids_of(source)
         if others:
             raise choose_a_sheet(grids)
         named = named or {}
@@ -133,12 +133,15 @@ class Records:
 
 def frame_rows(frame: Any, columns: Mapping[str, Sequence[str]]) -> list[tuple[str | list[str], ...]]:
     """Every row, so that results line up with the frame. A cell that holds a list stays one."""
-    if not is_a(frame, "polars", "LazyFrame") and not len(frame):
-        return []
-    records = Records(frame, columns)
-    grid = records.sheet.grid
-    assert isinstance(grid, ValueGrid)
-    chosen = (grid.columns[records.places[name]][grid.has_names :] for name in columns)
+    grid = read_frame(frame)
+    if len(grid.columns) < len(columns):
+        raise grid.error(f"it needs a column for each of these: {', '.join(columns)}")
+    places = dict(zip(columns, count()))
+    if grid.has_names:
+        places = Records(
+            ValueGrid(grid.name, [it[:1] for it in grid.columns], has_names=True), columns
+        ).places
+    chosen = (grid.columns[places[name]][grid.has_names :] for name in columns)
     cells = (
         [list(map(cell_text, it)) if is_list(it) else cell_text(it) for it in column] for column in chosen
     )

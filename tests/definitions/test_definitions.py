@@ -9,10 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 import rdflib
 from hypothesis import given
 from hypothesis import strategies as st
+from tables import save_workbook
 
 import semsim_rdf
 from semsim_rdf import OptionError, SemsimError, SourceError
@@ -260,6 +262,18 @@ def test_a_glossary_with_ids_and_parents_beside_a_thesaurus(tmp_path, glossary):
 def test_a_headed_glossary_may_define_in_one_word(tmp_path):
     path = table(tmp_path / "words.csv", [("term", "definition"), ("auto", "car"), ("motor", "Car")])
     assert labels(Vocabulary(path).check()) == {("auto", "motor")}
+
+
+def test_a_glossary_may_be_a_frame_or_a_sheet_with_named_columns(tmp_path, run):
+    rows, columns = [["Sinn", "Wort"], ["car", "auto"], ["Car", "motor"]], {"term": "Wort", "definition": 1}
+    book = save_workbook(tmp_path / "a.xlsx", Old=rows[:2], New=rows)
+    for source in f"{book}#New", pd.DataFrame(rows[1:], columns=rows[0]):
+        ((a, b, _),) = Vocabulary(source, columns=columns, base="http://example.org/words").check()
+        assert (str(a.iri), b.label) == ("http://example.org/words/auto", "motor")
+    named = "--column", "term=Wort", "--column", "definition=1"
+    assert "motor" in run("definitions", "check", f"{book}#New", *named).stdout
+    with pytest.raises(OptionError, match="'Wrt'"):
+        Vocabulary(f"{book}#New", columns={"term": "Wrt"})
 
 
 def test_suggest(glossary):

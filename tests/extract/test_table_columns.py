@@ -81,11 +81,14 @@ def test_a_guess_that_could_be_wrong_stops(tmp_path, table, cause):
         "patient_id,gene,hpo_terms\np1,g,rolling|glow\np2,g,sliding|flicker\n",
         "id,doi,concept\np1,10.1/a,rolling\np1,10.1/a,glow\np2,10.1/b,sliding\np2,10.1/b,flicker\n",
         "id,term,term id\np1,rolling,TOY:0000003\np1,glow,TOY:0000005\np2,sliding,TOY:0000004\np2,,TOY:0000006\n",
+        "subject,predicate,object\np1,has,rolling|glow\np2,has,sliding|flicker\n",
+        "name,parent,symptoms,excluded\np1,,rolling;glow,flicker\np2,p1,sliding;flicker,\n",
+        "title,year,genre\np1,2020,rolling|glow\np2,2020,sliding|flicker\n",
         "id,parent,symptoms\np1,,rolling;glow\np2,p1,sliding;flicker\n",
         "id,tags\np1,rolling [TOY:0000003]; light (TOY:0000005)\np2,thing > motion > sliding|glow>flicker\np2,NA\n",
         "id,tags,qualifier,frequency\np1,rolling|glow,,1\np1,sliding,not,\np2,sliding|flicker,,\np2,glow,,0\n",
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_safe_guess_goes_on(tmp_path, table):
     assert annotated(semsim_rdf.load(TOY, saved(tmp_path, table))) == PAPERS
@@ -180,6 +183,13 @@ def test_a_bad_weight_is_named_with_its_line(tmp_path, weight):
         semsim_rdf.load(TOY, table, columns={"weight": "w"})
     with pytest.raises(SourceError, match=f"'glow' of 'b': .*weight '{weight}'"):
         semsim_rdf.load(TOY, {"b": {"glow": weight}})
+
+
+def test_a_point_among_decimal_commas_may_mark_thousands(tmp_path):
+    table = "id;tags;w\na;glow;1,500\n"
+    assert weights(saved(tmp_path, table), columns={"weight": 3}) == [("a", 5, 1.5)]
+    with pytest.raises(SourceError, match=r"line 3: .*'1\.200'.*thousands"):
+        weights(saved(tmp_path, table + "b;glow;1.200\n"), columns={"weight": 3})
 
 
 def test_the_frequencies_of_hpoa_can_be_the_weights(tmp_path):

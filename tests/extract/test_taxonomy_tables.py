@@ -18,6 +18,7 @@ SAVED = {
     "levels": (CASES / "levels.csv").read_text(),
     "ids": "id,name,parent_id\n" + BY_ID,
     "ids and terms": "id,term,broader\n" + BY_ID,
+    "pandas": ",id,name,parent\n0,1,tool,\n1,2,saw,1.0\n2,3,drill,1.0\n3,4,hacksaw,2.0\n4,5,fretsaw,2.0\n",
     "own words": "Nr,name,parent\n" + BY_ID,
     "own word for the label": "code,implement,parent code\n" + BY_ID.replace("tool,", "tool,0"),
     "parents by name": "id,label,parent\n1,tool,NULL\n2,saw,Tool\n3,drill,tool\n4,hacksaw,SAW\n5,fretsaw,2\n",

@@ -188,7 +188,7 @@ class _Reader:
 
         affirmed = np.ones(len(lines), bool)
         for role in columns.keys() & {"qualifier", "frequency", "negated"}:
-            affirmed &= ~negated_rows(role, columns[role], refusal)
+            affirmed &= ~negated_rows(role, columns[role], refusal, cells)
         if count := np.count_nonzero(~affirmed):
             self.notes.append(f"Left out {counted(int(count), 'negated row')}.")
         if "evidence" in columns:

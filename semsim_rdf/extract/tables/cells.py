@@ -37,8 +37,8 @@ _MOST_COMMAS = 3
 _CELLS_AT_ONCE = 1 << 13
 # What Python or JSON leaves around the items of a list.
 _BRACKETS = "[]{}'\" "
-# An id with a remark, or a label with its id: GO:0005515(InterPro), Seizure (HP:0001250).
-_WITH_REMARK = re.compile(r"(\w+:\w+)\s*\([^()]*\)|[^:]*[(\[](\w+:\w+)[)\]]")
+# An id with a remark, after a label, or as pandas writes a number: GO:0005515(InterPro), Seizure (HP:0001250), 7.0.
+_DRESSED_ID = re.compile(r"(\w+:\w+)\s*\([^()]*\)|[^:]*[(\[](\w+:\w+)[)\]]|(\d+)\.0")
 # What programs write in a cell that has no value.
 EMPTY = frozenset({"", "-", "na", "n/a", "nan", "null", "none", "\\n"})
 
@@ -172,9 +172,7 @@ class Cells:
         """Its concepts, or None if it may be a piece of a longer name."""
         if separator in self._name_marks and not looks_like_id(item.strip(_BRACKETS)):
             return None
-        terms = self.concepts(
-            item,
-        )
+        terms = self.concepts(item)
         return terms if all(map(self.is_known, terms)) else None
 
     def concepts(self, cell: str, strict: bool = True, level: int = 0) -> tuple[str, ...]:
@@ -185,8 +183,8 @@ class Cells:
             return (found,)
         if text.lower() in EMPTY:
             return ()
-        if (remarked := _WITH_REMARK.fullmatch(text)) and (
-            found := self._concept(remarked[1] or remarked[2], strict)
+        if (dressed := _DRESSED_ID.fullmatch(text)) and (
+            found := self._concept("".join(dressed.groups("")), strict)
         ):
             return (found,)
         for deeper, separator in enumerate(_SEPARATORS[level:], level + 1):

@@ -18,37 +18,31 @@ _MOST_RIVALS = 4
 
 
 class Guess:
+    """Finds `places`, the columns for each role, and `has_header`. What the user has named is no guess."""
+
     def __init__(self, table: Table, cells: Cells) -> None:
-        self._table, self._sheet, self._cells = table, table.sheet, cells
+        self._table, self._sheet, self._cells, named = table, table.sheet, cells, table.named
         self._rows = self._sheet.sample or [self._sheet.first]
-        self.places = places = table.places(OF_ANNOTATIONS)
-        self._headed = len(places.keys() - table.named.keys())
-        if self._uses_levels():
-            self.places = places = {role: it for role, it in places.items() if role != "concept"}
-            places["levels"], self._concept = table.levels, table.levels[0]
-        else:
-            self._concept = table.named["concept"][0] if "concept" in table.named else self._concept_column()
-            self.places = places = {
-                role: it for role, it in places.items() if it != [self._concept]
-            } | table.named
-            places.setdefault("concept", [self._concept])
-        if "resource" not in places:
-            places["resource"] = [self._resource_column()]
-        self.has_header = self._sheet.has_header(
-            table.names_header or self._headed > 1 or ("levels" in places and "levels" not in table.named),
-            self._starts_with_data,
-        )
+        self.places = table.places(OF_ANNOTATIONS)
+        self._headed = len(self.places.keys() - named.keys())
+        role = "levels" if self._uses_levels() else "concept"
+        columns = table.levels if role == "levels" else named.get("concept") or [self._concept_column()]
+        self._concept = columns[0]
+        others = {name: it for name, it in self.places.items() if name != "concept" and it[0] not in columns}
+        self.places = others | named | {role: columns}
+        if "resource" not in self.places:
+            self.places["resource"] = [self._resource_column()]
+        is_sure = table.names_header or self._headed > 1 or (role == "levels" and role not in named)
+        self.has_header = self._sheet.has_header(is_sure, self._starts_with_data)
         if not self.has_header:
-            self.places = places = {
-                it: places[it] for it in ("resource", "concept") if it in places
-            } | table.named
+            self.places = {name: self.places[name] for name in ("resource", role, *named)}
             for place in self._free():
                 if set(self._filled(place)) == {"NOT"}:
-                    places.setdefault("qualifier", [place])
-        elif "label" in places and "label" not in table.named and self._labels_concepts():
-            del places["label"]
-        if "concept" in places and "concept" not in table.named:
-            places["concept"] = [self._concept, *filter(self._holds_more_concepts, self._free())]
+                    self.places.setdefault("qualifier", [place])
+        elif "label" in self.places and "label" not in named and self._labels_concepts():
+            del self.places["label"]
+        if role == "concept" and role not in named:
+            self.places[role] = [*columns, *filter(self._holds_more_concepts, self._free())]
 
     def notes(self) -> list[str]:
         sheet, notes = self._sheet, []
@@ -66,8 +60,8 @@ class Guess:
     def _filled(self, place: int) -> list[str]:
         return [row[place] for row in self._rows if row[place].lower() not in EMPTY]
 
-    def _name(self, place: int, has_header: bool = True) -> str | int:
-        return self._sheet.first[place] if has_header and self._sheet.first[place] else place + 1
+    def _name(self, place: int) -> str | int:
+        return self._sheet.first[place] if self.has_header and self._sheet.first[place] else place + 1
 
     def _repeats(self, one: int, other: int) -> bool:
         """Whether two columns name the same concepts, as an id and its label do."""
@@ -128,6 +122,9 @@ class Guess:
         # A spreadsheet or pandas may put a column of row numbers first, under no header.
         free.sort(key=lambda place: not sheet.first[place])
         (label,) = places.get("label", [sheet.width])
+        if free and label < free[0] and len(set(self._filled(free[0]))) < len(set(self._filled(label))):
+            # title, year, concept: an id would tell the titles apart.
+            free = []
         if free and free[0] < max(self._concept, label):
             return free[0]
         if "label" not in places or self._repeats(label, self._concept):
@@ -188,42 +185,47 @@ class Guess:
 
     def refuse_rivals(self, columns: dict[int, Column], concepts: Column) -> None:
         """Raise if one of the `rivals` groups the rows in another way, which is as likely."""
-        place, headings = self.places["resource"][0], self._sheet.headings
-        own, name = columns[place], headings[place] * self.has_header
+        place = self.places["resource"][0]
         for other in self.rivals:
-            rows = own.where(bool) & columns[other].where(lambda it: it.lower() not in EMPTY)
-            ours, theirs = own.take(rows), columns[other].take(rows)
-            count, mine, others = len(ours.codes), len(ours.texts), len(theirs.texts)
-            groups = _count_pairs(ours, theirs)
-            if not count or is_stray(groups - min(mine, others), groups) or 2 * count < len(rows):
-                continue
-            is_headed = self.has_header and headings[other] in RESOURCE_HEADINGS
-            # id, paper, concept: the id only tells the rows apart.
-            numbers_rows = mine == count and name not in THING_HEADINGS and self._has_one_concept_a_row()
-            numbers_rows &= is_headed or (
-                other < self._concept
+            rows = columns[other].where(lambda it: it.lower() not in EMPTY)
+            ours, theirs = columns[place].take(rows), columns[other].take(rows)
+            if 2 * rows.sum() > len(rows) and self._is_as_likely(other, ours, theirs, concepts.take(rows)):
+                raise self._which_resource({place: len(ours.texts), other: len(theirs.texts)})
+
+    def _is_as_likely(self, rival: int, ours: Column, theirs: Column, concepts: Column) -> bool:
+        place, headings = self.places["resource"][0], self._sheet.headings
+        our_heading, their_heading = (headings[it] * self.has_header for it in (place, rival))
+        rows, our_count, their_count = len(ours.codes), len(ours.texts), len(theirs.texts)
+        groups, is_headed = _count_pairs(ours, theirs), our_heading in RESOURCE_HEADINGS
+        if is_stray(groups - min(our_count, their_count), groups) and (is_headed or our_count == groups):
+            return False
+        if our_count <= _HANDFUL and rows >= 1000 and is_stray(our_count, their_count):
+            return True
+        # id, paper, concept: the id may only tell the rows apart.
+        if our_count == rows and our_heading not in THING_HEADINGS and self._has_one_concept_a_row():
+            return their_heading in RESOURCE_HEADINGS or (
+                rival < self._concept
                 and _counts_up(ours.texts)
-                and 1 < others <= 2 * count / 3
-                and (headings[other].endswith("id") or not all(map(str.isdecimal, theirs.texts)))
-                and is_stray(count - _count_pairs(theirs, concepts.take(rows)), count)
+                and 1 < their_count <= 2 * rows / 3
+                and (their_heading.endswith("id") or not all(map(str.isdecimal, theirs.texts)))
+                and is_stray(rows - _count_pairs(theirs, concepts), rows)
             )
-            # patient, gene_id, concept: either could be meant.
-            comes_first = (
-                is_headed and other < place and (others < count or headings[other] in THING_HEADINGS)
-            )
-            # OMIM, 619340, concept: the first column only sorts the second into kinds.
-            is_kind = name not in RESOURCE_HEADINGS and other < self._concept and groups == others
-            is_kind &= not re.search(r"\d", "".join(ours.texts)) and (others < count or not self.has_header)
-            is_handful = mine <= _HANDFUL and count >= 1000 and is_stray(mine, others)
-            if numbers_rows or comes_first or is_kind or is_handful:
-                raise self._which_resource({place: mine, other: others})
+        # patient, gene_id, concept: the first column is as well headed.
+        if rival < place and their_heading in RESOURCE_HEADINGS:
+            return their_count < rows or their_heading in THING_HEADINGS
+        if is_headed or rival > self._concept:
+            return False
+        # OMIM, 619340, concept: the first column may only sort the second into kinds.
+        are_ids = their_count < rows or (not self.has_header and "".join(theirs.texts).isalnum())
+        are_kinds = groups == their_count and are_ids and not re.search(r"\d", "".join(ours.texts))
+        return are_kinds or (rival < place and [rival] == self.places.get("label"))
 
     def _has_one_concept_a_row(self) -> bool:
         places = self.places.get("concept", [])
         return len(places) == 1 and all(len(self._cells.known_in(row[places[0]])) < 2 for row in self._rows)
 
     def _which_resource(self, counts: dict[int, int]) -> SourceError:
-        names = {self._name(place, self.has_header): count for place, count in sorted(counts.items())}
+        names = {self._name(place): count for place, count in sorted(counts.items())}
         listed = " or ".join(f"column {name!r} ({count:,} values)" for name, count in names.items())
         ways = " or ".join(how_to_name("resource", name) for name in names)
         return self._sheet.error(
@@ -236,4 +238,6 @@ def _count_pairs(one: Column, other: Column) -> int:
 
 
 def _counts_up(texts: list[str]) -> bool:
-    return texts[0] in ("0", "1") and texts[-1] == str(int(texts[0]) + len(texts) - 1)
+    return re.fullmatch(r"\d{1,15}", texts[0]) is not None and texts[-1] == str(
+        int(texts[0]) + len(texts) - 1
+    )

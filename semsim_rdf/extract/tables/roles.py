@@ -188,13 +188,15 @@ def _mark_taxonomies(tables: list[Table], entries: list[_Entry], is_concept: Cal
 
 
 def _has_items(table: Table, elsewhere: set[str], is_concept: Callable[[str], bool]) -> bool:
-    """Whether it has ids, and beside them a column with the concepts of another source."""
+    """Whether the column that names its rows has beside it one with the concepts of another source."""
     sheet, places = table.sheet, table.places(OF_TAXONOMIES)
     own = [*places.get("parent", ()), *places.get("synonyms", ()), *table.levels * ("parent" in places)]
-    own += [it for it in places.get("label", ()) if sheet.headings[it] not in CONCEPT_HEADINGS]
-    if RESOURCE_HEADINGS.isdisjoint(sheet.headings):
+    ids = [place for place, name in enumerate(sheet.headings) if name in RESOURCE_HEADINGS]
+    ids = ids or [place for place, name in enumerate(sheet.headings) if name and place not in own][:1]
+    if set(ids) <= set(table.levels):
         return False
-    others = (it for it, name in enumerate(sheet.headings) if it not in own and name not in RESOURCE_HEADINGS)
+    own += [it for it in places.get("label", ()) if sheet.headings[it] not in CONCEPT_HEADINGS]
+    others = (place for place in range(sheet.width) if place not in own + ids)
     words = ([row[it] for row in sheet.sample if row[it] and not row[it].isdecimal()] for it in others)
     return any(
         2 * sum(it in elsewhere or is_concept(it) for it in cells) > len(sheet.sample) for cells in words

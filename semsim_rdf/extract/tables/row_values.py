@@ -11,7 +11,7 @@ from ...errors import SourceError
 from ...rdf.triples import Mask
 from ...read.formats.delimited import parse_number
 from ...read.sheets import Column
-from .cells import EMPTY, looks_like_id
+from .cells import EMPTY, Cells
 
 # An error for a cause, which names the line of a row.
 Refusal = Callable[[str, int], SourceError]
@@ -28,7 +28,7 @@ _FREQUENCY_TERMS = {
 _FREQUENCIES = {name: sum(ends) / 200 for names, ends in _FREQUENCY_TERMS.items() for name in names}
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "not", "negated", "excluded", "absent"}
 _NO = {*EMPTY, "false", "f", "no", "n", "0", "0.0", "observed", "present"}
-_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}").fullmatch
+_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}").fullmatch
 
 
 def _plain(cell: str) -> str:
@@ -43,24 +43,24 @@ def _amount(cell: str) -> float | None:
     return _FREQUENCIES.get(text, parse_number(text))
 
 
-def negated_rows(role: str, column: Column, refusal: Refusal) -> Mask:
+def negated_rows(role: str, column: Column, refusal: Refusal, cells: Cells) -> Mask:
     if role == "qualifier":
         return column.where(lambda cell: "not" in map(str.strip, _plain(cell).split("|")))
     if role == "frequency":
         return column.where(lambda cell: _amount(cell) == 0)
     # Such a column may instead list the concepts that a resource lacks.
-    unclear = column.where(lambda cell: _plain(cell) not in _YES | _NO and not looks_like_id(cell.split()[0]))
+    unclear = column.where(lambda cell: _plain(cell) not in _YES | _NO and not cells.known_in(cell))
     for row in np.flatnonzero(unclear)[:1]:
         raise refusal(f"{column[row]!r} does not say whether the row is negated. Write true or false", row)
     return column.where(lambda cell: _plain(cell) in _YES)
 
 
-def row_weights(column: Column, refusal: Refusal, has_decimal_commas: bool = False) -> NDArray[np.float64]:
-    has_decimal_commas |= any("," in it and not _MAY_BE_THOUSANDS(it) for it in column.texts)
-    for row in np.flatnonzero(column.where(_MAY_BE_THOUSANDS) & (not has_decimal_commas))[:1]:
-        raise refusal(
-            f"the comma in the weight {column[row]!r} may mark thousands. Write a point, or no mark", row
-        )
+def row_weights(column: Column, refusal: Refusal, has_semicolons: bool = False) -> NDArray[np.float64]:
+    clear = "".join(it for it in column.texts if not _MAY_BE_THOUSANDS(it))
+    thousands = "." if "," in clear or (has_semicolons and "." not in clear) else ","
+    for row in np.flatnonzero(column.where(lambda it: thousands in it and _MAY_BE_THOUSANDS(it)))[:1]:
+        cause = f"in the weight {column[row]!r}, {thousands!r} may mark thousands or decimals"
+        raise refusal(f"{cause}. Write it with no mark, or with one more 0 at its end", row)
     weights = np.array([1 if it in ("", "-") else _amount(it) for it in column.texts], float)[column.codes]
     for row in np.flatnonzero(~(weights >= 0))[:1]:
         raise refusal(f"the weight {column[row]!r} is not a number from 0 upwards", row)

@@ -148,7 +148,7 @@ class _Reader:
             children.append((line, key, parents))
         by_name = defaultdict(set)
         for key, iri in iris.items():
-            for name in key, self.labels[iri]:
+            for name in filter(None, (key, self.labels[iri])):
                 by_name[fold(name)].add(iri)
         listed = set(iris.values())
         for line, key, cell in children:
@@ -171,6 +171,8 @@ class _Reader:
 
     @staticmethod
     def _parent_names(cell: str, known: dict[str, set[str]]) -> list[str]:
+        # Once a column of numbers has an empty cell, pandas writes them with a point.
+        cell = cell if fold(cell) in known else re.sub(r"^(-?\d+)\.0$", r"\1", cell)
         for separator in r"(?!)", r"[|\n]", r"[|;\n]", r"[|;,\n]":
             names = [it.strip() for it in re.split(separator, cell) if it.strip()]
             if all(fold(it) in known for it in names):
@@ -178,7 +180,7 @@ class _Reader:
         return [
             it
             for it in map(str.strip, re.split(r"[|;\n]", cell))
-            if it in known or it.lower() not in _NO_PARENT
+            if fold(it) in known or it.lower() not in _NO_PARENT
         ]
 
     def add_levels(self) -> None:
