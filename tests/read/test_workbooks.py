@@ -61,6 +61,12 @@ def test_an_error_names_the_row_of_the_sheet(book):
         semsim_rdf.load(TOY, book, columns={"weight": "w"})
 
 
+def test_a_spreadsheets_error_is_no_empty_cell(tmp_path):
+    book = save_workbook(tmp_path / "a.xlsx", Items=[["id", "term", "w"], ["a", "glow", "#N/A"]])
+    with pytest.raises(SourceError, match="row 2: the weight '#N/A'"):
+        semsim_rdf.load(TOY, book, columns={"weight": "w"})
+
+
 def test_a_workbook_past_a_limit_or_damaged_is_refused(tmp_path):
     far = openpyxl.Workbook()
     far.active["A1"] = far.active["ALL1048576"] = "x"

@@ -1,1 +1,1 @@
-"""Annotations from tables and mappings, whose cells name the concepts of the other sources."""
+"""Taxonomies and annotations from tables and mappings, whose cells may name the terms of the other sources."""

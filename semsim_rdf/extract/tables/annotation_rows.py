@@ -22,7 +22,7 @@ from ..strays import is_stray
 from .cells import Cells, as_path, looks_like_id
 from .go_files import evidence_filter, go_columns
 from .guessing import Guess
-from .roles import Places, Table
+from .roles import NEGATING, Places, Table
 from .row_values import negated_rows, row_weights
 from .taxonomy_rows import level_paths
 
@@ -187,7 +187,7 @@ class _Reader:
             return sheet.error(cause, lines[row])
 
         affirmed = np.ones(len(lines), bool)
-        for role in columns.keys() & {"qualifier", "frequency", "negated"}:
+        for role in columns.keys() & NEGATING:
             affirmed &= ~negated_rows(role, columns[role], refusal, cells)
         if count := np.count_nonzero(~affirmed):
             self.notes.append(f"Left out {counted(int(count), 'negated row')}.")
@@ -210,7 +210,8 @@ class _Reader:
         if "weight" in columns:
             rows.weights = row_weights(columns["weight"], refusal, sheet.separator == ";")
         for role, predicate in ("label", RDFS + "label"), ("synonyms", OBO_IN_OWL + "hasRelatedSynonym"):
-            for column in (body.columns[place] for place in self._places.get(role, ())):
+            if role in self._places:
+                column = body.columns[self._places[role][0]]
                 # A resource is called what its first row with a name calls it.
                 named, texts = np.flatnonzero(column.where(bool) & self.kept)[::-1], [*column.texts, ""]
                 codes = np.full(len(rows.resources.texts), -1)

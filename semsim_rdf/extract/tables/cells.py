@@ -76,6 +76,10 @@ class Cells:
         return np.logical_or.reduce([self.triples.mask(), *self._tiers])
 
     @cached_property
+    def _live(self) -> Mask:
+        return self._any_concept & ~self.nodes.deprecated
+
+    @cached_property
     def _individuals(self) -> Mask | None:
         """The named nodes that a bare id may mean, if there are any."""
         found = self.nodes.individuals & self.nodes.described & ~self._any_concept
@@ -247,9 +251,7 @@ class Cells:
         # For each concept that the path has reached, the one at which it began.
         reached: dict[int, int] | None = None
         for name in filter(str.strip, names):
-            terms = self.triples.find(
-                *self.names.matches(name, self._any_concept & ~self.nodes.deprecated)
-            ).tolist()
+            terms = self.triples.find(*self.names.matches(name, self._live)).tolist()
             reached = {
                 term: term if reached is None else reached[parent]
                 for term in terms

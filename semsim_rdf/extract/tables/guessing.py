@@ -10,7 +10,7 @@ from ...errors import SourceError
 from ...read.sheets import Column
 from ..strays import is_stray
 from .cells import EMPTY, Cells, as_path, looks_like_id
-from .headings import CONCEPT_HEADINGS, OF_ANNOTATIONS, RESOURCE_HEADINGS, THING_HEADINGS
+from .headings import CONCEPT_HEADINGS, OF_ANNOTATIONS, RESOURCE_HEADINGS, THING_HEADINGS, is_heading
 from .roles import Table, how_to_name
 
 _HANDFUL = 10
@@ -46,7 +46,11 @@ class Guess:
 
     def notes(self) -> list[str]:
         sheet, notes = self._sheet, []
-        if self.has_header and not self._headed and not self._table.names_header and sheet.first_line:
+        if (
+            self.has_header
+            and sheet.first_line
+            and not (self._table.names_header or any(map(is_heading, sheet.headings)))
+        ):
             notes.append(f"Took {sheet.grid.unit} {sheet.first_line} for a header: {', '.join(sheet.first)}.")
         is_plain = "concept" in self._table.named or sheet.headings[self._concept] in CONCEPT_HEADINGS
         if self.has_header and "concept" in self.places and not is_plain:

@@ -81,7 +81,7 @@ CONCEPT_HEADINGS, RESOURCE_HEADINGS = (
 # Those that say what the rows are, and so are more than an id.
 THING_HEADINGS = {f"{name}{word}" for name in (*_THINGS, "sku") for word in _ID_WORDS}
 _ALL = set(map(heading, chain(*OF_ANNOTATIONS.values(), *OF_TAXONOMIES.values())))
-_LEVEL = re.compile(r"(?:[a-z]*(?:level|tier|lvl)|l)(\d+)(?:name|label|category)?")
+_LEVEL = re.compile(r"(?:[a-z]*(?:level|tier|lvl)|l)(\d{1,3})(?:name|label|category)?")
 _SUBCATEGORY = re.compile(r"(?:main)?((?:sub)*)category")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,10 @@ Columns = Mapping[str, tuple[str | int, ...]]
 # The positions of the columns that have each role.
 Places = dict[str, list[int]]
 
-_OF_ANNOTATIONS = ("resource", "concept", "label", "weight", "levels", "synonyms", *list(OF_ANNOTATIONS)[3:])
+NEGATING = ("qualifier", "frequency", "negated")
+_OF_ANNOTATIONS = ("resource", "concept", "label", "weight", "levels", "synonyms", *NEGATING)
 _OF_TAXONOMIES = ("concept", "parent", "levels", "label", "synonyms", "definition")
-_SEVERAL = ("resource", "concept", "parent", "levels", "synonyms")
+_SEVERAL = ("resource", "concept", "parent", "levels")
 
 
 @dataclass(eq=False)
@@ -150,8 +152,6 @@ def _names_of(sheet: Sheet) -> set[str]:
 
 
 def how_to_name(role: str, column: str | int) -> str:
-    from shlex import quote
-
     shown = f'"{column}"' if isinstance(column, str) else column
     return f'columns={{"{role}": {shown}}} (--column {quote(f"{role}={column}")})'
 

@@ -54,8 +54,11 @@ def _columns(table: Table) -> Places:
     for role in {"parent", "synonyms"} & places.keys() - table.named.keys():
         places[role] = sheet.numbered_like(places[role][0])
     if "levels" in table.named or "parent" not in places:
-        if "parent" in table.named:
-            raise sheet.error("columns names both its parent and its levels. Name one of them")
+        for role in table.named.keys() - {"levels"}:
+            if role == "parent" or table.named[role][0] in table.levels:
+                raise sheet.error(
+                    f"it is a taxonomy by levels, so the column named for the {role} has no use"
+                )
         others = (it for it in places.items() if it[0] != "parent" and it[1][0] not in table.levels)
         return {"levels": table.levels, **dict(others)}
     taken = [*table.levels, *(it for role in places.keys() - {"label", "definition"} for it in places[role])]

@@ -111,5 +111,5 @@ def _swallows_rows(lines: list[str], separator: str) -> bool:
     tidy = (re.sub(rf'" +(?=[{separator}\n])', '"', line) for line in lines)
     with suppress(csv.Error):
         cells = next(csv.reader(tidy, delimiter=separator, skipinitialspace=True, strict=True))
-        return separator == "\t" and any(re.search(r"\t.*\n", cell) for cell in cells)
+        return separator == "\t" and any("\t" in cell.rpartition("\n")[0] for cell in cells)
     return True

@@ -7,7 +7,8 @@ in memory however far apart the cells lie, and it gives the number 7 for a cell 
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
@@ -20,7 +21,7 @@ from ..grids import MOST_COLUMNS, ValueGrid
 
 MOST_CELLS = 30_000_000
 _FILLED_CELL = re.compile(
-    rb"<(?:\w+:)?c(?=[^>]*\sr=.([A-Za-z]+)(\d+))(?=[^>]*\ss=.(\d+)|)\s[^>]*(?<!/)>(?!</)"
+    rb"<(?:\w+:)?c(?=[^<>]*\sr=.([A-Za-z]+)(\d+))(?=[^<>]*\ss=.(\d+)|)\s[^<>]*(?<!/)>(?!</)"
 )
 _MERGE = re.compile(rb"mergeCell\s+ref=.([A-Z]+)(\d+):[A-Z]+(\d+)")
 
@@ -30,8 +31,8 @@ class _Survey(NamedTuple):
 
     height: int
     width: int
-    # The row, column and number of digits of each number that is shown with leading zeros.
-    padded: list[tuple[int, int, int]]
+    # The rows, columns and number of digits of the cells that are shown with leading zeros.
+    padded: list[tuple[Sequence[int], Sequence[int], int]]
     # The first row, column and number of rows of each merged cell.
     merged: list[tuple[int, int, int]]
 
@@ -41,8 +42,11 @@ def read_workbook(document: Document) -> list[ValueGrid]:
     parts = unzipped(document, lambda name: name.endswith((".xml", ".rels", "mimetype")))
     try:
         is_excel = "xl/workbook.xml" in parts
-        surveys = dict(_survey_excel(parts) if is_excel else _survey_ods(parts, document))
-        _refuse_too_large(document, *surveys.values())
+        surveys = dict(_survey_excel(parts) if is_excel else _survey_ods(parts))
+        if _is_too_large(surveys.values()):
+            raise document.error(
+                f"its sheets span more than {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells. Save the table as CSV"
+            )
         book = CalamineWorkbook.from_filelike(_zipped(parts))
         sheets = [it for it in book.sheets_metadata if it.typ == SheetTypeEnum.WorkSheet]
         names = [it.name for it in sheets if it.visible == SheetVisibleEnum.Visible]
@@ -53,7 +57,9 @@ def read_workbook(document: Document) -> list[ValueGrid]:
         found = {}
         for name in names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            found[name] = _columns(sheet.to_python(skip_empty_area=False), surveys[name])
+            found[name] = _columns(
+                sheet.to_python(skip_empty_area=False, preserve_errors=True), surveys[name]
+            )
     except (CalamineError, ParseError, LookupError, ValueError) as error:
         raise document.error(f"it is a damaged workbook, or no workbook at all ({error})") from error
     if not (found := {name: columns for name, columns in found.items() if columns}):
@@ -64,12 +70,9 @@ def read_workbook(document: Document) -> list[ValueGrid]:
     ]
 
 
-def _refuse_too_large(document: Document, *surveys: _Survey) -> None:
+def _is_too_large(surveys: Collection[_Survey]) -> bool:
     cells = sum(it.height * it.width + sum(min(rows, it.height) for *_, rows in it.merged) for it in surveys)
-    if cells > MOST_CELLS or any(it.width > MOST_COLUMNS for it in surveys):
-        raise document.error(
-            f"its sheets span more than {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells. Save the table as CSV"
-        )
+    return cells > MOST_CELLS or any(it.width > MOST_COLUMNS for it in surveys)
 
 
 def _zipped(parts: dict[str, bytes]) -> io.BytesIO:
@@ -83,9 +86,11 @@ def _zipped(parts: dict[str, bytes]) -> io.BytesIO:
 
 def _columns(rows: list[list[Any]], survey: _Survey) -> list[list[Any]]:
     columns = list(map(list, zip(*rows, strict=True)))
-    for row, column, digits in survey.padded:
-        if column < len(columns) and row < len(rows) and type(value := rows[row][column]) in (int, float):
-            columns[column][row] = f"{value:0{digits}.0f}" if value % 1 == 0 else value
+    for some_rows, some_columns, digits in survey.padded:
+        for row, column in product(some_rows, some_columns):
+            value = rows[row][column] if row < len(rows) and column < len(columns) else None
+            if isinstance(value, int | float) and value % 1 == 0:
+                columns[column][row] = f"{value:0{digits}.0f}"
     for row, column, count in survey.merged:
         for cells in columns[column : column + 1]:
             cells[row : row + count] = cells[row : row + 1] * len(cells[row : row + count])
@@ -101,16 +106,16 @@ def _survey_excel(parts: dict[str, bytes]) -> Iterator[tuple[str, _Survey]]:
     styles = fromstring(parts.get("xl/styles.xml", b"<none/>"))
     codes = {it.get("numFmtId"): it.get("formatCode", "") for it in styles.iterfind("{*}numFmts/*")}
     formats = (codes.get(it.get("numFmtId"), "") for it in styles.iterfind("{*}cellXfs/*"))
-    digits = {b"%d" % style: len(code) for style, code in enumerate(formats) if re.fullmatch("00+", code)}
+    digits = {b"%d" % style: len(code) for style, code in enumerate(formats) if re.fullmatch("0{2,21}", code)}
     targets = {it.get("Id"): it.get("Target", "") for it in fromstring(parts["xl/_rels/workbook.xml.rels"])}
     for sheet in fromstring(parts["xl/workbook.xml"]).iterfind("{*}sheets/*"):
         xml = parts.get("xl/" + re.sub("^/?xl/", "", targets[_attribute(sheet, "id")]), b"")
-        height, letters, padded = 0, set[bytes](), []
+        height, letters, padded = 0, set[bytes](), list[Any]()
         for column, row, style in map(re.Match.groups, _FILLED_CELL.finditer(xml)):
             height = max(height, int(row))
             letters.add(column)
             if style in digits:
-                padded.append((int(row) - 1, _number(column) - 1, digits[style]))
+                padded.append(([int(row) - 1], [_number(column) - 1], digits[style]))
         merged = [
             (int(first) - 1, _number(column) - 1, int(last) - int(first) + 1)
             for column, first, last in _MERGE.findall(xml)
@@ -122,7 +127,7 @@ def _number(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[:-9:-1]))
 
 
-def _survey_ods(parts: dict[str, bytes], document: Document) -> Iterator[tuple[str, _Survey]]:
+def _survey_ods(parts: dict[str, bytes]) -> Iterator[tuple[str, _Survey]]:
     for table in fromstring(parts["content.xml"]).iterfind("{*}body/{*}spreadsheet/{*}table"):
         top, survey = 0, _Survey(0, 0, [], [])
         for row in table.iterfind(".//{*}table-row"):
@@ -131,14 +136,10 @@ def _survey_ods(parts: dict[str, bytes], document: Document) -> Iterator[tuple[s
                 right = left + abs(int(_attribute(cell, "number-columns-repeated", "1")))
                 if len(cell) or _attribute(cell, "value-type"):
                     survey = _Survey(bottom, max(survey.width, right), survey.padded, survey.merged)
-                    if re.fullmatch(r"0\d+", shown := "".join(cell.itertext()).strip()):
-                        _refuse_too_large(document, survey._replace(merged=[]))
-                        places = ((y, x) for y in range(top, bottom) for x in range(left, right))
-                        survey.padded.extend((y, x, len(shown)) for y, x in places)
+                    if re.fullmatch(r"0\d{1,20}", shown := "".join(cell.itertext()).strip()):
+                        survey.padded.append((range(top, bottom), range(left, right), len(shown)))
                     if span := _attribute(cell, "number-rows-spanned"):
-                        survey.merged.extend(
-                            (top, x, abs(int(span))) for x in range(left, right)[:MOST_COLUMNS]
-                        )
+                        survey.merged.append((top, left, abs(int(span))))
                 left = right
             top = bottom
         yield _attribute(table, "name"), survey
