@@ -29,18 +29,22 @@ ARITIES = dict.fromkeys(MEASURE_OF, 2) | {
     SEMSIM + "set": None,
     SEMSIM + "sameDefinition": 2,
 }
+SIMILAR_TO = SEMSIM + "similarTo"
+USAGE = 'Write it as a triple: (?hit ?score ?rank) semsim:similarTo (?x 10 "bma" "min_score=0.5").'
 
 
 def check_call(iri: str, count: int) -> None:
     """Raise for an unknown function of our namespace, or a wrong number of arguments."""
     name = iri[len(SEMSIM) :]
+    if iri == SIMILAR_TO:
+        raise OptionError(f"semsim:similarTo gives rows, and so cannot stand in an expression. {USAGE}")
     if iri not in ARITIES:
         if not iri.startswith(SEMSIM):
             raise OptionError(f"Unknown function <{iri}>. Our namespace is <{SEMSIM}>.")
         raise not_one_of(
             "function",
             f"semsim:{name}",
-            (f"semsim:{it.removeprefix(SEMSIM)}" for it in ARITIES),
+            (f"semsim:{it.removeprefix(SEMSIM)}" for it in (*ARITIES, SIMILAR_TO)),
             "semsim:consim" if name == "lin" else None,
         )
     arity = ARITIES[iri] or 0
@@ -73,6 +77,18 @@ def options_of(iri: str, options: Sequence[str]) -> tuple[Settings, dict[str, An
     return settings.for_concepts(), reading
 
 
+class CallSite:
+    """A call in a query's text, with the variables among its arguments that no row has bound so far."""
+
+    def __init__(self, iri: str, variables: dict[int, str]) -> None:
+        self.iri, self.never_bound, self.is_reached = iri, variables, False
+
+    def note(self, arguments: Sequence[object]) -> None:
+        """Take note of one row's arguments, of which those that are unbound are None."""
+        self.is_reached = True
+        self.never_bound = {at: name for at, name in self.never_bound.items() if arguments[at] is None}
+
+
 class Session:
     """The functions for one query. It keeps what they work out, and warns of the first term that it cannot take."""
 
@@ -82,6 +98,7 @@ class Session:
         self._calls: dict[tuple[str, tuple[str, ...]], Call] = {}
         self._used: set[Extraction] = set()
         self._warned: set[str] = set()
+        self.sites: list[CallSite] = []
 
     @cached_property
     def extraction(self) -> Extraction:
@@ -93,8 +110,28 @@ class Session:
             (iri, options), self._new_call(iri, options)
         )
 
+    def read_with(self, options: dict[str, Any]) -> Extraction:
+        """The model under a call's reading options."""
+        extraction = self.extraction.with_options(**options) if options else self.extraction
+        if extraction not in self._used:
+            self._used.add(extraction)
+            warn_of_losses(extraction, self._repeats_warnings)
+        return extraction
+
+    def finish(self) -> None:
+        """Once all rows are read, warn of an argument that none of them bound."""
+        for site in self.sites:
+            for variable in site.never_bound.values() if site.is_reached else ():
+                warn(
+                    f"{variable} is unbound in every row that semsim:{site.iri.removeprefix(SEMSIM)} was given, so it "
+                    "gave no value. Bind the variable before the call, and inside the same braces or SERVICE block."
+                )
+                return
+
     def unknown(self, cause: Callable[[], object]) -> None:
-        self.tell("unknown", lambda: f"{cause()} Its value is unbound, as is that of any other such term.")
+        self.tell(
+            "unknown", lambda: f"{cause()} Its value is unbound and it has no hits, like any other such term."
+        )
 
     def tell(self, kind: str, message: Callable[[], str]) -> None:
         if kind not in self._warned:
@@ -108,11 +145,7 @@ class Session:
         if name == "sameDefinition":
             return self._same_definition
         settings, reading = options_of(iri, options)
-        extraction = self.extraction.with_options(**reading) if reading else self.extraction
-        if extraction not in self._used:
-            self._used.add(extraction)
-            warn_of_losses(extraction, self._repeats_warnings)
-        comparer = comparer_for(extraction, settings)
+        comparer = comparer_for(self.read_with(reading), settings)
         terms = Measuring(comparer, self)
         if iri in MEASURE_OF:
             return terms

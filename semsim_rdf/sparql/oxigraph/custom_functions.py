@@ -12,8 +12,13 @@ from ...errors import SemsimError, warn
 from ...extract.extraction import Extraction
 from ...kernels.threads import in_callback, raise_if_stopped
 from ...rdf.convert import from_oxigraph, to_oxigraph
-from ..functions import ARITIES, Session, check_call
+from ...rdf.namespaces import SEMSIM_NODES
+from ..functions import ARITIES, CallSite, Session, check_call
+from .outline import VARIABLE, Outline
 
+# Makes a term from a string that spells it.
+AS_TERM = NamedNode(SEMSIM_NODES + "asTerm")
+_UNBOUND = NamedNode(SEMSIM_NODES + "unbound")
 # A table that the user holds may serve many queries, and cannot tell where one ends. So it warns of every new
 # term, but of no more than this many in so many seconds.
 _MOST_WARNINGS, _SECONDS = 10, 10
@@ -42,6 +47,29 @@ class Functions:
         self.table: dict[NamedNode, Callable[..., Any]] = {
             NamedNode(iri): partial(self._call, iri, arity) for iri, arity in ARITIES.items()
         }
+
+    def watching(self, outline: Outline) -> str:
+        """The query, changed so that we see unbound arguments. pyoxigraph would not call a function that has one."""
+        changes, tokens = {}, outline.tokens
+        for iri, place, arguments in outline.calls():
+            variables = {
+                number: at
+                for number, (at, *more) in enumerate(arguments)
+                if not more and VARIABLE.fullmatch(tokens[at])
+            }
+            if variables:
+                name = NamedNode(f"{SEMSIM_NODES}call/{place}")
+                site = CallSite(iri, {number: tokens[at] for number, at in variables.items()})
+                self._session.sites.append(site)
+                self.table[name] = partial(self._watched_call, site, ARITIES[iri])
+                changes[place] = f" {name}"
+                changes |= {at: f"COALESCE({tokens[at]}, {_UNBOUND})" for at in variables.values()}
+        return outline.replaced(changes)
+
+    def _watched_call(self, site: CallSite, arity: int | None, *arguments: Any) -> Any:
+        if site.never_bound:
+            site.note([None if it == _UNBOUND else it for it in arguments])
+        return None if _UNBOUND in arguments else self._call(site.iri, arity, *arguments)
 
     def _call(self, iri: str, arity: int | None, *arguments: Any) -> Any:
         try:

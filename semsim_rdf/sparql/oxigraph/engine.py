@@ -14,15 +14,16 @@ from ...errors import OptionError, SemsimError
 from ...extract.extraction import Extraction
 from ...kernels.threads import out_of_reach_of_signals
 from ...rdf.building import joined
-from ...rdf.convert import to_store
+from ...rdf.convert import to_oxigraph, to_store
 from ...rdf.iris import is_valid
 from ...rdf.terms import literal
 from ...rdf.triples import Triples
 from ...read.formats.nesting import DEEPEST
 from ..functions import ARITIES, Session, check_call, options_of
-from .custom_functions import Functions
-from .federation import refuse_service
+from .custom_functions import AS_TERM, Functions
+from .federation import check_syntax, refuse_service
 from .outline import Outline
+from .rewriting import with_tables
 
 Answer = TypeVar("Answer")
 _PREFIX = re.compile(r"([A-Za-z]([\w.-]*[\w-])?)?")
@@ -74,7 +75,7 @@ class Engine:
         """
         outline = Outline(text, self.prefixes)
         # Oxigraph's parser recurses, and a full stack would end the process.
-        if outline.depth > DEEPEST:
+        if max(outline.depths, default=0) > DEEPEST:
             raise SemsimError(f"{name} is nested more than {DEEPEST} deep.")
         if not all(map(is_valid, (*default_graphs, *named_graphs))):
             raise OptionError("A graph's name must be an IRI.")
@@ -82,20 +83,33 @@ class Engine:
             default_graphs, named_graphs = outline.default_graphs, outline.named_graphs
         default, named = frozenset(default_graphs), frozenset(named_graphs)
         graphs = default | named
-        functions = Functions(
-            Session(lambda: self._narrowed(graphs) if graphs else self._extraction, is_served)
-        )
+        session = Session(lambda: self._narrowed(graphs) if graphs else self._extraction, is_served)
+        functions = Functions(session)
+        functions.table[AS_TERM] = lambda spelt: to_oxigraph(spelt.value)
+
+        def run(query: str) -> Any:
+            if is_served and query != text:
+                refuse_service(query, self.prefixes)
+            store, dataset = self._datasets(default, named)
+            return store.query(query, prefixes=self.prefixes, custom_functions=functions.table, **dataset)
+
         try:
             if is_served:
                 refuse_service(text, self.prefixes)
             # A mistake in a call stops the query even if no row comes to it.
-            for iri, strings in outline.calls():
-                check_call(iri, len(strings))
-                options = strings[ARITIES[iri] or len(strings) :]
+            for iri, _, arguments in outline.calls():
+                check_call(iri, len(arguments))
+                options = list(map(outline.string, arguments[ARITIES[iri] or len(arguments) :]))
                 if options and None not in options:
                     options_of(iri, [literal(str(it)) for it in options])
-            store, dataset = self._datasets(default, named)
-            yield store.query(text, prefixes=self.prefixes, custom_functions=functions.table, **dataset)
+            watched = functions.watching(outline)
+            if watched != text or outline.may_have_similar_to:
+                # A syntax error must name its place in the user's text, and not in ours.
+                check_syntax(text, self.prefixes)
+            if outline.may_have_similar_to:
+                rewritten = outline if watched == text else Outline(watched, self.prefixes)
+                watched = with_tables(rewritten, session, run)
+            yield run(watched)
         except SyntaxError as error:
             cause = _shortened(str(error))
             if outline.undeclared is not None:
@@ -105,6 +119,7 @@ class Engine:
             raise SemsimError(f"{name} failed: {error}") from None
         if functions.error:
             raise functions.error
+        session.finish()
 
     def _dataset(self, default: frozenset[str], named: frozenset[str]) -> tuple[Store, dict[str, Any]]:
         """The store to query, and the arguments that choose its graphs."""

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from pyoxigraph import Store
+from pyoxigraph import Literal, Store, Variable
 
 from ...errors import SemsimError
 
@@ -38,6 +38,13 @@ def refuse_service(query: str, prefixes: Mapping[str, str]) -> None:
     if altered_line < line:
         raise SemsimError("This endpoint does not run SERVICE: a query cannot make it fetch anything.")
     raise SyntaxError(str(errors[0]))
+
+
+def check_syntax(query: str, prefixes: Mapping[str, str]) -> None:
+    """Parse a query, and do not run it. pyoxigraph stops in between, at a value for a variable that the query lacks."""
+    with suppress(RuntimeError):
+        absent = Variable("v" + secrets.token_hex(8))
+        Store().query(query, prefixes=dict(prefixes), substitutions={absent: Literal("")})
 
 
 def _syntax_error(query: str, prefixes: Mapping[str, str]) -> SyntaxError | None:

@@ -1,76 +1,111 @@
-"""Scan a query for its graphs, its depth and its calls of our functions. pyoxigraph does not expose these."""
+"""Scan a query for its tokens, its graphs and its calls of our functions. pyoxigraph does not expose these."""
 
 import re
 from collections.abc import Iterator, Mapping
-from urllib.parse import urljoin
+from typing import NamedTuple
 
+from ...rdf.iris import resolve
 from ...rdf.namespaces import SEMSIM
+from ..rdflib.marks import means_similar_to
 
-_OPENING, _CLOSING = ("(", "{", "[", "<<"), (")", "}", "]", ">>")
+OPENING, CLOSING = ("(", "{", "[", "<<", "{|"), (")", "}", "]", ">>", "|}")
+_LETTER = r"\w\u00b7\u00c0-\U000effff"
+VARIABLE = re.compile(rf"[?$][{_LETTER}]+")
+NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*[eE][+-]?\d+|\d*\.?\d+(?:[eE][+-]?\d+)?)")
+_IN_NAME = rf"(?:[{_LETTER}:%-]|\\.)"
 # This knows just enough of SPARQL's tokens to tell a keyword from a word in a string, an IRI or a comment.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''''
-    r"|<<(?=[\s(?$<])|>>|<[^<>\"{}|^`\s]*>|#[^\n\r]*|(?:[\w?$@:.%-]|\\.)+|\S"
+    # In `?a<1&&?b>2` there is no IRI.
+    r"|<<(?=[\s(?$<])|<<(?![^<>\s]*>)|>>|\{\||\|\}|\^\^|<(?![^<>/\s]*&&)[^<>\"{}|^`\s]*>|#[^\n\r]*|@[\w-]+"
+    rf"|{VARIABLE.pattern}|{NUMBER.pattern}|(?!-){_IN_NAME}++(?:\.++{_IN_NAME}++)*+|\S"
 )
 _PREFIXED = re.compile(r"([^\W\d_][\w.-]*|):")
 _PLAIN_STRING = re.compile(r"""(["'])([^"'\\]*)\1""")
 
 
+class WrittenCall(NamedTuple):
+    iri: str
+    # The place of the token that names the function, and those of each argument's tokens.
+    place: int
+    arguments: list[list[int]]
+
+
 class Outline:
     def __init__(self, query: str, prefixes: Mapping[str, str]) -> None:
-        self._tokens = [token for token in _TOKEN.findall(query) if token[0] != "#"]
+        self.text = query
+        self._found = [found for found in _TOKEN.finditer(query) if query[found.start()] != "#"]
+        self.tokens = [found[0] for found in self._found]
         self._prefixes, self._base = dict(prefixes), ""
         # These are the graphs that FROM names, and the graphs that FROM NAMED names.
         self.default_graphs: list[str] = []
         self.named_graphs: list[str] = []
-        self.depth = depth = 0
+        # How many brackets are open after each token.
+        self.depths: list[int] = []
+        self.may_have_similar_to = False
         # These tokens are names of our functions. Calls inside SERVICE are left out, since we do not run them.
         self._calls: list[int] = []
-        before, keyword, service_depth = "", "", None
-        for place, token in enumerate(self._tokens):
-            depth += (token in _OPENING) - (token in _CLOSING)
-            self.depth = max(self.depth, depth)
+        before, keyword, depth, service_depth = "", "", 0, None
+        for place, token in enumerate(self.tokens):
+            depth += (token in OPENING) - (token in CLOSING)
+            self.depths.append(depth)
             if keyword.upper() == "BASE":
-                self._base = self._iri(token)
+                self._base = self.iri(token)
             elif before.upper() == "PREFIX":
-                self._prefixes[keyword[:-1]] = self._iri(token)
+                self._prefixes[keyword[:-1]] = self.iri(token)
             elif keyword.upper() in ("FROM", "NAMED") and token.upper() != "NAMED":
                 (self.default_graphs if keyword.upper() == "FROM" else self.named_graphs).append(
-                    self._iri(token)
+                    self.iri(token)
                 )
             elif token.upper() == "SERVICE" and service_depth is None:
                 service_depth = depth
             elif token == "}" and depth == service_depth:
                 service_depth = None
-            elif token == "(" and service_depth is None and self._iri(keyword).startswith(SEMSIM):
-                self._calls.append(place - 1)
+            elif service_depth is None and (iri := self.iri(keyword)):
+                if means_similar_to(iri):
+                    self.may_have_similar_to = True
+                elif token == "(" and iri.startswith(SEMSIM):
+                    self._calls.append(place - 1)
             before, keyword = keyword, token
 
     @property
     def undeclared(self) -> str | None:
         """The first prefix that is used and not declared. Oxigraph's message does not name it."""
-        used = (found[1] for found in map(_PREFIXED.match, self._tokens) if found)
+        used = (found[1] for found in map(_PREFIXED.match, self.tokens) if found)
         return next((prefix for prefix in used if prefix not in self._prefixes), None)
 
-    def calls(self) -> Iterator[tuple[str, list[str | None]]]:
-        """Yield the IRI and arguments of each call. An argument is its text if it is a plain string, or else None."""
+    def calls(self) -> Iterator[WrittenCall]:
         for place in self._calls:
-            arguments: list[list[str]] = [[]]
-            depth = 0
-            for at in range(place + 2, len(self._tokens)):
-                token = self._tokens[at]
-                depth += (token in _OPENING) - (token in _CLOSING)
-                if depth < 0:
+            arguments: list[list[int]] = [[]]
+            depth = self.depths[place + 1]
+            for at in range(place + 2, len(self.tokens)):
+                if self.depths[at] < depth:
                     break
-                if token == "," and depth == 0:
+                if self.tokens[at] == "," and self.depths[at] == depth:
                     arguments.append([])
                 else:
-                    arguments[-1].append(token)
-            strings = (_PLAIN_STRING.fullmatch(it[0]) if len(it) == 1 else None for it in arguments if it)
-            yield self._iri(self._tokens[place]), [found[2] if found else None for found in strings]
+                    arguments[-1].append(at)
+            yield WrittenCall(self.iri(self.tokens[place]), place, list(filter(None, arguments)))
 
-    def _iri(self, token: str) -> str:
+    def string(self, argument: list[int]) -> str | None:
+        """The text of an argument that is a plain string."""
+        found = _PLAIN_STRING.fullmatch(self.tokens[argument[0]]) if len(argument) == 1 else None
+        return found[2] if found else None
+
+    def between(self, first: int, end: int) -> str:
+        """The query's text from one token up to another, without a comment at either end."""
+        return self.text[self._found[first].start() : self._found[end - 1].end()] if first < end else ""
+
+    def replaced(self, tokens: Mapping[int, str]) -> str:
+        """The query's text, with other tokens in some places."""
+        pieces, done = [], 0
+        for place in sorted(tokens):
+            pieces += [self.text[done : self._found[place].start()], tokens[place]]
+            done = self._found[place].end()
+        return "".join(pieces) + self.text[done:]
+
+    def iri(self, token: str) -> str:
         if token.startswith("<"):
-            return token[1:-1] if ":" in token else urljoin(self._base, token[1:-1])
+            return resolve(token[1:-1], self._base)
         prefix, colon, local = token.partition(":")
         return self._prefixes.get(prefix, "") + local.replace("\\", "") if colon else ""

@@ -5,7 +5,7 @@ copy, our calls know which model to use, and the parts around them have quicker 
 """
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -21,6 +21,7 @@ from .expressions import Call, OnError
 from .graphs import extraction_for
 from .marks import MARK, calls_us, children, is_our_call
 from .planning import remade
+from .tables import fill_tables, with_tables
 
 _PASSING_ROWS = ("Group", "Filter", "Extend", "Join", "LeftJoin", "Minus")
 _EVALUATORS = {"Extend": extend, "Filter": filter_rows, "OrderBy": order, "Project": project}
@@ -34,7 +35,21 @@ def evaluate_with_functions(context: QueryContext, part: CompValue) -> Any:
         queried, narrowed = _queried_dataset(dataset), [context.graph, dataset]
     elif dataset is not None and context.graph is not None and context.graph.store is not dataset.store:
         narrowed = [context.graph]  # An update has chosen its graphs with USING.
-    return evalPart(context, _bound(part, Session(lambda: extraction_for(queried, narrowed))))
+    session = Session(lambda: extraction_for(queried, narrowed))
+    copy = _bound(part, session)
+    fill_tables(context, copy, session)
+    result = evalPart(context, copy)
+    if not isinstance(result, dict):  # These are the rows of an update.
+        return _finishing(result, session)
+    if "bindings" in result:
+        return result | {"bindings": _finishing(result["bindings"], session)}
+    session.finish()
+    return result
+
+
+def _finishing(rows: Iterable[Any], session: Session) -> Iterator[Any]:
+    yield from rows
+    session.finish()
 
 
 def _queried_dataset(copy: Any) -> Any:
@@ -50,8 +65,9 @@ def _queried_dataset(copy: Any) -> Any:
 
 def _bound(node: Any, session: Session, in_graph: bool = False) -> Any:
     # Our `match` gives all rows one context. We cannot use it under GRAPH, where rdflib changes each row's context.
-    if isinstance(node, CompValue) and node.name == "BGP" and not in_graph:
-        return remade(node, {}, match)
+    if isinstance(node, CompValue) and node.name == "BGP":
+        evaluator = not in_graph and match
+        return with_tables(node, evaluator) if calls_us(node) else remade(node, {}, evaluator)
     if not calls_us(node):
         below = "p1" if isinstance(node, CompValue) and "p1" in node else "p"
         if isinstance(node, CompValue) and node.name in _PASSING_ROWS:

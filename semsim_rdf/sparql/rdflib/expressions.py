@@ -1,15 +1,16 @@
 """Our functions as expressions in rdflib's algebra."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from rdflib import XSD, Literal, URIRef, Variable
-from rdflib.plugins.sparql.parserutils import Expr
+from rdflib.plugins.sparql.parserutils import CompValue, Expr
 from rdflib.plugins.sparql.sparql import SPARQLError
 
 from ...rdf.convert import from_rdflib, to_rdflib
 from ...rdf.namespaces import SEMSIM
-from ..functions import ARITIES, Session, check_call, options_of
+from ..functions import ARITIES, CallSite, Session, check_call, options_of
+from .marks import children
 
 _DOUBLE = XSD.double
 
@@ -23,6 +24,10 @@ class Call(Expr):
         self.iri, self.arguments, self.session = iri, arguments, session
         self.arity = len(arguments) if iri == SEMSIM + "set" else ARITIES[iri]
         self._getters = list(map(_getter, arguments))
+        self._site = CallSite(
+            iri, {at: it.n3() for at, it in enumerate(arguments) if isinstance(it, Variable)}
+        )
+        session.sites.append(self._site)
         # A misspelt option stops the query even if no row comes to the call.
         options = arguments[self.arity :]
         if options and all(isinstance(option, Literal | URIRef) for option in options):
@@ -30,10 +35,12 @@ class Call(Expr):
 
     def eval(self, ctx: Any = None) -> Any:
         terms: list[Any] = [get(ctx) for get in self._getters]
+        if self._site.never_bound:
+            self._site.note(terms)
         if None not in terms:
             value = self.session.call(self.iri, tuple(terms[self.arity :]))(*terms[: self.arity])
             if isinstance(value, float):
-                return _double(value)
+                return double(value)
             if value is not None:
                 return to_rdflib(value)
         return SPARQLError("An argument is unbound or unknown.")
@@ -51,7 +58,20 @@ class OnError(Expr):
         return self.instead() if isinstance(value, SPARQLError) else value
 
 
-def _double(value: float) -> Literal:
+def inside(node: Any, but: Container[str] = ()) -> Iterator[Any]:
+    """The parts, expressions and terms in the node, but not what is in those of the given names."""
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, Call | OnError):
+            waiting.append(node.arguments if isinstance(node, Call) else node.inner)
+        elif isinstance(node, CompValue):
+            waiting += () if node.name in but else children(node)
+        elif isinstance(node, list | tuple | dict):
+            waiting += node
+
+
+def double(value: float) -> Literal:
     """As `Literal(value)`, which takes as long as all else that we do for a row."""
     node = str.__new__(Literal, repr(value))
     node._language, node._datatype, node._value, node._ill_typed = None, _DOUBLE, value, None

@@ -14,6 +14,11 @@ def is_our_call(node: Any) -> bool:
     return node.name == "Function" and "w3id.org/semsim-rdf" in str(dict.get(node, "iri"))
 
 
+def means_similar_to(predicate: str) -> bool:
+    """Whether a predicate or a path has `semsim:similarTo`, or a slip that must get an error and not zero rows."""
+    return "semsim-rdf#similar" in predicate.lower().replace("/", "#")
+
+
 def children(node: Any) -> list[Any]:
     # rdflib keeps the translated pattern of an EXISTS in an attribute, and the parsed one as an item.
     return [vars(node).get(key, child) for key, child in dict.items(node)]
@@ -25,7 +30,10 @@ def calls_us(node: Any) -> bool:
     if not isinstance(node, dict) or not hasattr(node, "name"):
         return False
     if MARK not in vars(node):
-        # What stands inside SERVICE is the other endpoint's to evaluate.
-        inner = node.name not in ("ServiceGraphPattern", "values") and calls_us(children(node))
+        if node.name == "BGP":
+            inner = any(means_similar_to(str(triple[1])) for triple in node["triples"])
+        else:
+            # What stands inside SERVICE is the other endpoint's to evaluate.
+            inner = node.name not in ("ServiceGraphPattern", "values") and calls_us(children(node))
         vars(node)[MARK] = inner or is_our_call(node)
     return vars(node)[MARK] is True

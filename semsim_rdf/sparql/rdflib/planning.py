@@ -19,8 +19,8 @@ from ...rdf.convert import from_rdflib
 from ...rdf.namespaces import SEMSIM
 from ...read.formats.delimited import parse_number
 from ..functions import MEASURE_OF, Measuring
-from .expressions import Call, OnError
-from .marks import MARK, children
+from .expressions import Call, OnError, inside
+from .marks import MARK
 from .ranking import Search, holders_of, ranked_rows
 
 _MIRRORED = ("<", "<=")
@@ -146,7 +146,7 @@ def _search(context: QueryContext, expression: Any, way: list[_Step]) -> Search 
         for at, (part, key) in enumerate(way[1:], 1):
             if part.name == "Extend" and part.var == expression:
                 return _search(context, part.expr, way[at:])
-            if key != "p" and _mentions(part["p1" if key == "p2" else "p2"], expression):
+            if key != "p" and expression in inside(part["p1" if key == "p2" else "p2"]):
                 return None
     if not isinstance(expression, Call) or expression.iri not in MEASURE_OF:
         return None
@@ -188,13 +188,3 @@ def _thresholds(context: QueryContext, way: list[_Step]) -> Iterator[tuple[Searc
             if search := _search(context, score, way):
                 # We lower the bound a little against rounding. The FILTER still makes the exact comparison.
                 yield search, floor * (1 - 1e-9)
-
-
-def _mentions(node: Any, variable: Variable) -> bool:
-    if isinstance(node, Call):
-        return _mentions(node.arguments, variable)
-    if isinstance(node, CompValue):
-        return _mentions(children(node), variable)
-    if isinstance(node, list | tuple | set | dict):
-        return any(_mentions(each, variable) for each in node)
-    return isinstance(node, Variable) and node == variable

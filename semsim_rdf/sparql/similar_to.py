@@ -1,0 +1,223 @@
+"""The property function `semsim:similarTo`: its arguments and its rows, whatever the engine.
+
+Terms are spelt as `terms.py` says, and a variable is `?name`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import Any
+
+from ..core.sets import Sets
+from ..errors import OptionError, TermError, not_one_of
+from ..measures.settings import listed_terms
+from ..measures.table import DEFAULT_MEASURE, MEASURES
+from ..rdf.namespaces import RDF, SEMSIM, XSD
+from ..rdf.terms import is_literal, literal, split_literal
+from ..search.arguments import checked_limits
+from ..search.choosing import chosen, chosen_for_search, similar
+from ..search.comparer import Candidates, Comparer, Hit
+from .functions import SIMILAR_TO, USAGE, Session, options_of
+from .measuring import Measuring
+from .rdflib.marks import means_similar_to
+
+Triple = tuple[str, str, str]
+# Terms, with a score as a float and a rank as an int.
+Row = tuple[Any, ...]
+
+_FIRST, _REST, _NIL = RDF + "first", RDF + "rest", RDF + "nil"
+_DEFAULT_COUNT = 10
+
+
+def is_variable(term: str) -> bool:
+    """In a pattern, a blank node is a variable too."""
+    return term.startswith(("?", "_:"))
+
+
+def calls_in(triples: Sequence[Triple]) -> tuple[list["SimilarTo"], list[int]]:
+    """The calls in a basic graph pattern, and the places of the triples that are no part of them.
+
+    Lists are read from `rdf:first` and `rdf:rest`, as parsers give them and as other stores send them.
+    """
+    places = {(subject, predicate): place for place, (subject, predicate, _) in enumerate(triples)}
+    calls, used = [], set[int]()
+
+    def members(node: str) -> list[str]:
+        if node != _NIL and (node, _FIRST) not in places:
+            return [node]
+        found: list[str] = []
+        while node != _NIL:
+            first, rest = places.get((node, _FIRST)), places.get((node, _REST))
+            if first is None or rest is None or len(found) > len(triples):
+                raise _misuse("has a list that does not end")
+            used.update((first, rest))
+            found.append(triples[first][2])
+            node = triples[rest][2]
+        if any(it == _NIL or (it, _FIRST) in places for it in found):
+            raise _misuse("takes no list inside a list. To give a set, BIND it to a variable first")
+        return found
+
+    for place, (subject, predicate, value) in enumerate(triples):
+        if predicate == SIMILAR_TO:
+            used.add(place)
+            calls.append(SimilarTo(members(subject), members(value)))
+        elif means_similar_to(predicate):
+            raise _misuse(f"is spelt <{SIMILAR_TO}>, and cannot be a part of a path")
+    return calls, [place for place in range(len(triples)) if place not in used]
+
+
+class SimilarTo:
+    """One use of the property function. Its rows have a value for each of its `variables`."""
+
+    def __init__(self, outputs: list[str], inputs: list[str]) -> None:
+        if not 1 <= len(outputs) <= 3:
+            raise _misuse(
+                f"gives a hit, its score and its rank, but its left side lists {len(outputs)} terms"
+            )
+        if not inputs:
+            raise _misuse("needs something to search for")
+        self.x, self.outputs = inputs[0], outputs
+        self._columns = [self.x, *outputs]
+        self.variables = list(dict.fromkeys(filter(is_variable, self._columns)))
+        self._constants = {
+            place: _output(place, term) for place, term in enumerate(outputs, 1) if not is_variable(term)
+        }
+        self._read_options(inputs[1:])
+        self.rows: list[Row] | None = None
+
+    def _read_options(self, terms: list[str]) -> None:
+        own: dict[str, Any] = {}
+        others = []
+        for term in terms:
+            name, value = _option(term, "measure" in own)
+            if name not in ("count", "measure", "min_score", "among"):
+                others.append(term)
+            elif own.setdefault(name, value) != value:
+                raise OptionError(f"The {name} is given twice: as {own[name]!r} and as {value!r}.")
+        measure = own.get("measure")
+        if measure is not None and measure not in MEASURES:
+            raise not_one_of("measure", measure, MEASURES)
+        settings, self._reading = options_of(SEMSIM + MEASURES[measure or DEFAULT_MEASURE].function, others)
+        self._options = settings.changes() | {"measure": measure}
+        count = own.get("count", None if "min_score" in own else _DEFAULT_COUNT)
+        floor, among = _parsed(float, own.get("min_score", 0)), own.get("among")
+        checked_limits(count, floor, 1)
+        self._search = count, listed if len(listed := listed_terms(among or "")) > 1 else among, floor
+
+    def compute(self, session: Session, values: Iterable[str | None]) -> None:
+        """Find the rows for these values of x. None stands for all that the measure compares."""
+        rows: list[Row] = [
+            (x, str(hit.iri), hit.score, rank)
+            for x, hits in self._hits(session, dict.fromkeys(values))
+            for rank, hit in enumerate(hits, 1)
+        ]
+        for place, term in enumerate(self._columns):
+            if place in self._constants:
+                rows = [row for row in rows if row[place] == self._constants[place]]
+            elif is_variable(term) and self._columns.index(term) < place:
+                rows = []  # Nothing is its own hit, and the other columns differ in their types.
+        kept = list(map(self._columns.index, self.variables))
+        self.rows = rows if len(kept) == 4 else [tuple(map(row.__getitem__, kept)) for row in rows]
+
+    def _hits(self, session: Session, values: dict[str | None, None]) -> Iterator[tuple[str, list[Hit]]]:
+        extraction, options = session.read_with(self._reading), self._options
+        if None in values:
+            del values[None]
+            comparer = chosen_for_search(extraction, options)
+            yield from ((str(iri), hits) for iri, hits in comparer.neighbors(*self._search))
+            values = {term: None for term in values if term not in comparer.places}
+        # A set has no IRI. Terms and sets may get different measures, so each comparer has a batch of its own.
+        batches: dict[Comparer, list[tuple[str, str, Any]]] = defaultdict(list)
+        of_terms, of_sets = Measuring(chosen(extraction, options), session), None
+        for term in map(str, values):
+            try:
+                if (iri := _named(of_terms, term)) is None:
+                    of_sets = of_sets or Measuring(chosen_for_search(extraction, options, []), session)
+                    if (operand := of_sets.operand(term)) is None:
+                        continue
+                    comparer = of_sets.comparer
+                else:
+                    comparer = chosen_for_search(extraction, options, iri)
+                    operand = comparer.operand(iri)
+                comparer.refuse_empty(operand, extraction.names.show(iri) if iri else "The empty set")
+            except TermError as error:
+                session.unknown(error.__str__)
+                continue
+            # `similar` says why one search is empty, and knows what to rank for a term of another kind.
+            if iri and (len(values) == 1 or not _ranks_everything(comparer, iri)):
+                yield term, similar(extraction, options, iri, *self._search)
+            else:
+                batches[comparer].append((term, iri or "", operand))
+        for comparer, batch in batches.items():
+            terms, iris, operands = zip(*batch, strict=True)
+            found = comparer.neighbors(*self._search, of=Candidates(iris, Sets.of(operands)))
+            yield from zip(terms, (hits for _, hits in found), strict=True)
+
+
+def _ranks_everything(comparer: Comparer, iri: str) -> bool:
+    return iri in comparer.places or iri in comparer.extraction.corpus.taxonomy.index
+
+
+def _named(measuring: Measuring, term: str) -> str | None:
+    """The IRI of the one thing that the term names. None if it lists concepts, or is unknown."""
+    comparer, extraction = measuring.comparer, measuring.comparer.extraction
+    if not is_literal(term):
+        if measuring.operand(term) is None:
+            return None
+        return comparer.resolve(term if comparer.find(term) is not None else extraction.replacements[term])
+    text = split_literal(term).text.strip()
+    # A concept's whole IRI in a string is what `semsim:set` and GROUP_CONCAT make of a set of one.
+    if comparer.settings.row.compares == "sets" and text in extraction.corpus.taxonomy.index:
+        return None
+    is_name = any(comparer.names.matches(text, among) for among in comparer.nameable)
+    return comparer.resolve(text) if is_name or comparer.lookup.replacement(text) else None
+
+
+def _option(term: str, has_measure: bool) -> tuple[str, Any]:
+    """The name and value of an argument. The name is empty where `options_of` has to work it out."""
+    if is_variable(term):
+        raise _misuse("takes no variable as its count or as an option")
+    if not is_literal(term):
+        return "", term
+    text, _, datatype = split_literal(term)
+    if datatype:
+        if datatype != XSD + "integer":
+            raise _misuse(f'takes a whole number as its count, not {text}. A threshold is "min_score=0.5"')
+        return "count", _parsed(int, text)
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if equals:
+        name = name.replace("-", "_")
+        return name, value.lower() if name == "measure" else value
+    if not has_measure and (name.lower() in MEASURES or _is_misspelt_measure(name)):
+        return "measure", name.lower()
+    return "", term
+
+
+def _is_misspelt_measure(name: str) -> bool:
+    with suppress(OptionError):
+        options_of(SIMILAR_TO, [literal(name)])
+        return False
+    return bool(get_close_matches(name.lower(), MEASURES, 1, 0.8))
+
+
+def _output(place: int, term: str) -> Any:
+    """The value of a constant that stands for the hit, the score or the rank."""
+    if place == 1 and not is_literal(term):
+        return term
+    text, _, datatype = split_literal(term) if is_literal(term) else (term, "", "")
+    if (place, datatype) not in ((2, XSD + "double"), (3, XSD + "integer")):
+        raise _misuse(f"gives an IRI, an xsd:double and an xsd:integer, and so never {text} in that place")
+    return _parsed(float, text)
+
+
+def _parsed(kind: type, text: Any) -> Any:
+    """The number, or else the text for an error to show."""
+    try:
+        return kind(text)
+    except ValueError:
+        return text
+
+
+def _misuse(fault: str) -> OptionError:
+    return OptionError(f"semsim:similarTo {fault}. {USAGE}")
