@@ -5,7 +5,7 @@ its binders, give to its `?x`. Only rows with those values can reach the result.
 that only adds values. Where `?x` stays unbound, the table covers everything.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -68,7 +68,10 @@ class Pattern:
 
 
 def compute_calls(
-    query: Pattern, session: Session, values: Callable[[Pattern], Iterable[str | None]]
+    query: Pattern,
+    session: Session,
+    values: Callable[[Pattern], Iterable[str | None]],
+    initial_bindings: Mapping[str, str],
 ) -> None:
     """Give each call its rows. `values` evaluates a "select" of one variable, and gives None where it is unbound."""
     parents = {part: parent for parent in query for part in parent.parts}
@@ -78,20 +81,24 @@ def compute_calls(
         earlier = (it.waiting() for it in assigning if call.source.x in it.assigned)
         return all(not waiting or call in waiting for waiting in earlier)
 
+    def values_for(call: Pattern) -> Iterable[str | None]:
+        if not is_variable(x := call.source.x) or x in initial_bindings:
+            return [initial_bindings.get(x, x)]
+        if binders := _binders(call, parents, []):
+            return values(binders[0])
+        # Nothing binds ?x, but a FILTER may still choose among all that it could be.
+        binders = _binders(call, parents, [Pattern.of_call(call.source.domain(session))])
+        return values(binders[0]) if any(it.kind == "filter" for it in _joined(binders)) else [None]
+
     waiting = sorted(query.waiting(), key=lambda call: is_variable(call.source.x))
     while waiting:
         waiting.remove(call := next(filter(can_start, waiting), waiting[0]))
-        if not is_variable(x := call.source.x):
-            call.source.compute(session, [x])
-        else:
-            binders = _only_x(_binders(call, parents), call.source)
-            call.source.compute(session, values(binders[0]) if binders else [None])
+        call.source.compute(session, values_for(call))
 
 
-def _binders(child: Pattern, parents: dict[Pattern, Pattern]) -> list[Pattern]:
-    """Collect binders on the way from a call up to the whole query."""
+def _binders(child: Pattern, parents: dict[Pattern, Pattern], found: list[Pattern]) -> list[Pattern]:
+    """Add the binders on the way from a call up to the whole query. Give them as one "select" of ?x, if any."""
     call: SimilarTo = child.source
-    found: list[Pattern] = []
     # `narrows`: a row of the call that does not fit what is beside us here cannot change the result.
     # `is_visible`: ?x here is still the call's ?x.
     narrows, is_visible, is_projected = True, True, False
@@ -129,7 +136,7 @@ def _binders(child: Pattern, parents: dict[Pattern, Pattern]) -> list[Pattern]:
         elif parent.kind == "slice":
             narrows = False
         child = parent
-    return found
+    return _only_x(found, call)
 
 
 def _may_use(pattern: Pattern, variables: frozenset[str]) -> bool:

@@ -4,15 +4,17 @@ Terms are spelt as `terms.py` says, and a variable is `?name`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from difflib import get_close_matches
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from ..core.sets import Sets
 from ..errors import OptionError, TermError, not_one_of
-from ..measures.settings import listed_terms
-from ..measures.table import DEFAULT_MEASURE, MEASURES
+from ..measures.settings import listed_terms, settings_from
+from ..measures.table import MEASURES
 from ..rdf.namespaces import RDF, SEMSIM, XSD
 from ..rdf.terms import is_literal, literal, split_literal
 from ..search.arguments import checked_limits
@@ -28,6 +30,7 @@ Row = tuple[Any, ...]
 
 _FIRST, _REST, _NIL = RDF + "first", RDF + "rest", RDF + "nil"
 _DEFAULT_COUNT = 10
+_OWN_OPTIONS = ("k", "measure", "min_score", "among")
 
 
 def is_variable(term: str) -> bool:
@@ -67,6 +70,12 @@ def calls_in(triples: Sequence[Triple]) -> tuple[list["SimilarTo"], list[int]]:
     return calls, [place for place in range(len(triples)) if place not in used]
 
 
+class _Search(NamedTuple):
+    k: int | None
+    among: str | list[str] | None
+    floor: float
+
+
 class SimilarTo:
     """One use of the property function. Its rows have a value for each of its `variables`."""
 
@@ -91,19 +100,26 @@ class SimilarTo:
         others = []
         for term in terms:
             name, value = _option(term, "measure" in own)
-            if name not in ("count", "measure", "min_score", "among"):
+            if name not in _OWN_OPTIONS:
                 others.append(term)
             elif own.setdefault(name, value) != value:
-                raise OptionError(f"The {name} is given twice: as {own[name]!r} and as {value!r}.")
+                raise OptionError(f"The option {name} is given twice: as {own[name]!r} and as {value!r}.")
         measure = own.get("measure")
-        if measure is not None and measure not in MEASURES:
-            raise not_one_of("measure", measure, MEASURES)
-        settings, self._reading = options_of(SEMSIM + MEASURES[measure or DEFAULT_MEASURE].function, others)
+        function = SEMSIM + settings_from({"measure": measure}).row.function
+        settings, self._reading = options_of(function, others)
         self._options = settings.changes() | {"measure": measure}
-        count = own.get("count", None if "min_score" in own else _DEFAULT_COUNT)
+        count = _parsed(int, own["k"]) if "k" in own else None if "min_score" in own else _DEFAULT_COUNT
         floor, among = _parsed(float, own.get("min_score", 0)), own.get("among")
         checked_limits(count, floor, 1)
-        self._search = count, listed if len(listed := listed_terms(among or "")) > 1 else among, floor
+        listed = listed_terms(among or "")
+        self._search = _Search(count, listed if len(listed) > 1 else among, floor)
+
+    def domain(self, session: Session) -> "SimilarTo":
+        """A table of ?x alone, with the values that it takes if nothing binds it."""
+        table = copy(self)
+        everything = chosen_for_search(session.read_with(self._reading), self._options).everything
+        table.variables, table.rows = [self.x], [(iri,) for iri in everything.iris]
+        return table
 
     def compute(self, session: Session, values: Iterable[str | None]) -> None:
         """Find the rows for these values of x. None stands for all that the measure compares."""
@@ -120,58 +136,76 @@ class SimilarTo:
         kept = list(map(self._columns.index, self.variables))
         self.rows = rows if len(kept) == 4 else [tuple(map(row.__getitem__, kept)) for row in rows]
 
-    def _hits(self, session: Session, values: dict[str | None, None]) -> Iterator[tuple[str, list[Hit]]]:
+    def _hits(self, session: Session, values: Collection[str | None]) -> Iterator[tuple[str, list[Hit]]]:
         extraction, options = session.read_with(self._reading), self._options
+        terms = [it for it in values if it is not None]
         if None in values:
-            del values[None]
             comparer = chosen_for_search(extraction, options)
-            yield from ((str(iri), hits) for iri, hits in comparer.neighbors(*self._search))
-            values = {term: None for term in values if term not in comparer.places}
-        # A set has no IRI. Terms and sets may get different measures, so each comparer has a batch of its own.
+            yield from self._batch(session, comparer, comparer.everything.iris, comparer.everything)
+            terms = [it for it in terms if it not in comparer.places]
+        # Terms and sets may get different measures, so each comparer has a batch of its own.
         batches: dict[Comparer, list[tuple[str, str, Any]]] = defaultdict(list)
-        of_terms, of_sets = Measuring(chosen(extraction, options), session), None
-        for term in map(str, values):
-            try:
-                if (iri := _named(of_terms, term)) is None:
-                    of_sets = of_sets or Measuring(chosen_for_search(extraction, options, []), session)
-                    if (operand := of_sets.operand(term)) is None:
-                        continue
-                    comparer = of_sets.comparer
-                else:
-                    comparer = chosen_for_search(extraction, options, iri)
-                    operand = comparer.operand(iri)
-                comparer.refuse_empty(operand, extraction.names.show(iri) if iri else "The empty set")
-            except TermError as error:
-                session.unknown(error.__str__)
-                continue
-            # `similar` says why one search is empty, and knows what to rank for a term of another kind.
+        for term, iri, comparer, operand in self._known(session, terms):
+            # `similar` has more to say of a single search, and knows what to rank for a term of another kind.
             if iri and (len(values) == 1 or not _ranks_everything(comparer, iri)):
                 yield term, similar(extraction, options, iri, *self._search)
             else:
-                batches[comparer].append((term, iri or "", operand))
+                batches[comparer].append((term, iri, operand))
         for comparer, batch in batches.items():
-            terms, iris, operands = zip(*batch, strict=True)
-            found = comparer.neighbors(*self._search, of=Candidates(iris, Sets.of(operands)))
-            yield from zip(terms, (hits for _, hits in found), strict=True)
+            listed, iris, operands = zip(*batch, strict=True)
+            yield from self._batch(session, comparer, listed, Candidates(iris, Sets.of(operands)))
+
+    def _known(self, session: Session, terms: list[str]) -> Iterator[tuple[str, str, Comparer, Any]]:
+        """Each term that can have hits, with its IRI, its comparer and its operand. The IRI of a set is empty."""
+        extraction, options = session.read_with(self._reading), self._options
+        of_terms = Measuring(chosen(extraction, options), session)
+        of_sets = cache(lambda: Measuring(chosen_for_search(extraction, options, []), session))
+        for term in terms:
+            try:
+                if iri := _named(of_terms, term):
+                    comparer = chosen_for_search(extraction, options, iri)
+                    operand = comparer.operand(iri)
+                elif is_literal(term) and (found := of_sets().operand(term)) is not None:
+                    comparer, operand = of_sets().comparer, found
+                else:
+                    continue
+                comparer.refuse_empty(operand, extraction.names.show(iri) if iri else "The empty set")
+            except TermError as error:
+                session.tell("unknown", error.__str__)
+            else:
+                yield term, iri, comparer, operand
+
+    def _batch(
+        self, session: Session, comparer: Comparer, terms: Sequence[str], queries: Candidates
+    ) -> list[tuple[str, list[Hit]]]:
+        found = [hits for _, hits in comparer.neighbors(*self._search, of=queries)]
+        if not any(found) and not self._search.floor:
+            cause = f"all others score 0 under {comparer.settings.measure}"
+            session.tell(
+                "no hits", lambda: f"Nothing is similar to what semsim:similarTo was given: {cause}."
+            )
+        return list(zip(terms, found, strict=True))
 
 
 def _ranks_everything(comparer: Comparer, iri: str) -> bool:
     return iri in comparer.places or iri in comparer.extraction.corpus.taxonomy.index
 
 
-def _named(measuring: Measuring, term: str) -> str | None:
-    """The IRI of the one thing that the term names. None if it lists concepts, or is unknown."""
+def _named(measuring: Measuring, term: str) -> str:
+    """The IRI of the one thing that the term names. Empty if it lists concepts, or is unknown."""
     comparer, extraction = measuring.comparer, measuring.comparer.extraction
     if not is_literal(term):
         if measuring.operand(term) is None:
-            return None
+            return ""
         return comparer.resolve(term if comparer.find(term) is not None else extraction.replacements[term])
     text = split_literal(term).text.strip()
     # A concept's whole IRI in a string is what `semsim:set` and GROUP_CONCAT make of a set of one.
     if comparer.settings.row.compares == "sets" and text in extraction.corpus.taxonomy.index:
-        return None
-    is_name = any(comparer.names.matches(text, among) for among in comparer.nameable)
-    return comparer.resolve(text) if is_name or comparer.lookup.replacement(text) else None
+        return ""
+    is_name = comparer.find(text) is not None or any(
+        comparer.names.matches(text, it) for it in comparer.nameable
+    )
+    return comparer.resolve(text) if is_name or comparer.lookup.replacement(text) else ""
 
 
 def _option(term: str, has_measure: bool) -> tuple[str, Any]:
@@ -184,11 +218,13 @@ def _option(term: str, has_measure: bool) -> tuple[str, Any]:
     if datatype:
         if datatype != XSD + "integer":
             raise _misuse(f'takes a whole number as its count, not {text}. A threshold is "min_score=0.5"')
-        return "count", _parsed(int, text)
+        return "k", text
     name, equals, value = (part.strip() for part in text.partition("="))
     if equals:
         name = name.replace("-", "_")
-        return name, value.lower() if name == "measure" else value
+        if name not in _OWN_OPTIONS and get_close_matches(name, _OWN_OPTIONS, 1, 0.8):
+            raise not_one_of("option", name, _OWN_OPTIONS)
+        return name, value
     if not has_measure and (name.lower() in MEASURES or _is_misspelt_measure(name)):
         return "measure", name.lower()
     return "", term

@@ -1,8 +1,8 @@
 """`semsim:similarTo` joins as stored links do, in queries of any shape."""
 
-import os
 import re
 from collections import Counter
+from functools import partial
 from itertools import count
 
 import pyoxigraph
@@ -33,10 +33,11 @@ def engines():
     for dataset in plain, linked:
         dataset.parse(data=PREFIXES + DATA + NAMED, format="trig")
     model = semsim_rdf.load(plain)
+    neighbors = dict(model.neighbors(2))
     # The property function holds in every graph.
     for graph in list(linked.graphs()):
         for x in model.resources:
-            for rank, hit in enumerate(model.neighbors(2, of=[x]).__next__()[1], 1):
+            for rank, hit in enumerate(neighbors[x], 1):
                 values = {EX.x: x, EX.hit: hit.iri, EX.score: Literal(hit.score), EX.rank: Literal(rank)}
                 graph += [(x + f"-{rank}", *it) for it in values.items()]
     store = pyoxigraph.Store()
@@ -50,12 +51,11 @@ def engines():
     def in_store(query):
         return ([it and from_n3(str(it)) for it in row] for row in store.query(query))
 
-    def in_rdflib(dataset):
-        return lambda query: (
-            [row.get(it) for it in found.vars] for found in [dataset.query(query)] for row in found.bindings
-        )
+    def rows(engine, query):
+        found = engine.query(query)
+        return ([row.get(it) for it in found.vars] for row in found.bindings)
 
-    return in_rdflib(plain), in_rdflib(linked), lambda query: in_rdflib(model)(query), in_store
+    return partial(rows, plain), partial(rows, linked), partial(rows, model), in_store
 
 
 class Queries:
@@ -130,7 +130,7 @@ def counted(rows):
 
 
 @pytest.mark.filterwarnings("ignore::semsim_rdf.SemsimWarning", "ignore::DeprecationWarning:rdflib")
-@settings(max_examples=int(os.environ.get("N", 150)))
+@settings(max_examples=2 * settings().max_examples)
 @given(st.randoms(use_true_random=True))
 def test_the_same_rows_as_with_stored_links(engines, random):
     in_rdflib, on_rdflib_links, in_oxigraph, on_oxigraph_links = engines

@@ -16,9 +16,12 @@ from ...rdf.namespaces import SEMSIM_NODES
 from ..functions import ARITIES, CallSite, Session, check_call
 from .outline import VARIABLE, Outline
 
-# Makes a term from a string that spells it.
-AS_TERM = NamedNode(SEMSIM_NODES + "asTerm")
-_UNBOUND = NamedNode(SEMSIM_NODES + "unbound")
+AS_TERM, IS_REF, _UNBOUND = (NamedNode(SEMSIM_NODES + name) for name in ("asTerm", "isRef", "unbound"))
+# The functions that only our rewritten queries call. Virtuoso adds `isREF` to what it sends through SERVICE.
+INNER_FUNCTIONS: dict[NamedNode, Callable[..., Any]] = {
+    AS_TERM: lambda spelt: to_oxigraph(spelt.value),
+    IS_REF: lambda term: Literal(not isinstance(term, Literal)),
+}
 # A table that the user holds may serve many queries, and cannot tell where one ends. So it warns of every new
 # term, but of no more than this many in so many seconds.
 _MOST_WARNINGS, _SECONDS = 10, 10

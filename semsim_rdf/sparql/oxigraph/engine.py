@@ -14,13 +14,13 @@ from ...errors import OptionError, SemsimError
 from ...extract.extraction import Extraction
 from ...kernels.threads import out_of_reach_of_signals
 from ...rdf.building import joined
-from ...rdf.convert import to_oxigraph, to_store
+from ...rdf.convert import to_store
 from ...rdf.iris import is_valid
 from ...rdf.terms import literal
 from ...rdf.triples import Triples
 from ...read.formats.nesting import DEEPEST
 from ..functions import ARITIES, Session, check_call, options_of
-from .custom_functions import AS_TERM, Functions
+from .custom_functions import INNER_FUNCTIONS, IS_REF, Functions
 from .federation import check_syntax, refuse_service
 from .outline import Outline
 from .rewriting import with_tables
@@ -74,6 +74,11 @@ class Engine:
         since its sender has not seen them.
         """
         outline = Outline(text, self.prefixes)
+        if "isREF" in outline.tokens:
+            text = outline.replaced(
+                {at: str(IS_REF) for at, it in enumerate(outline.tokens) if it == "isREF"}
+            )
+            outline = Outline(text, self.prefixes)
         # Oxigraph's parser recurses, and a full stack would end the process.
         if max(outline.depths, default=0) > DEEPEST:
             raise SemsimError(f"{name} is nested more than {DEEPEST} deep.")
@@ -85,7 +90,7 @@ class Engine:
         graphs = default | named
         session = Session(lambda: self._narrowed(graphs) if graphs else self._extraction, is_served)
         functions = Functions(session)
-        functions.table[AS_TERM] = lambda spelt: to_oxigraph(spelt.value)
+        functions.table |= INNER_FUNCTIONS
 
         def run(query: str) -> Any:
             if is_served and query != text:

@@ -8,7 +8,7 @@ from ...rdf.iris import resolve
 from ...rdf.namespaces import SEMSIM
 from ..rdflib.marks import means_similar_to
 
-OPENING, CLOSING = ("(", "{", "[", "<<", "{|"), (")", "}", "]", ">>", "|}")
+OPENING, CLOSING = ("(", "{", "[", "<<", "<<(", "{|"), (")", "}", "]", ">>", ")>>", "|}")
 _LETTER = r"\w\u00b7\u00c0-\U000effff"
 VARIABLE = re.compile(rf"[?$][{_LETTER}]+")
 NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*[eE][+-]?\d+|\d*\.?\d+(?:[eE][+-]?\d+)?)")
@@ -17,7 +17,7 @@ _IN_NAME = rf"(?:[{_LETTER}:%-]|\\.)"
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''''
     # In `?a<1&&?b>2` there is no IRI.
-    r"|<<(?=[\s(?$<])|<<(?![^<>\s]*>)|>>|\{\||\|\}|\^\^|<(?![^<>/\s]*&&)[^<>\"{}|^`\s]*>|#[^\n\r]*|@[\w-]+"
+    r"|<<\(|\)>>|<<(?=[\s?$<])|<<(?![^<>\s]*>)|>>|\{\||\|\}|\^\^|<(?![^<>/\s]*&&)[^<>\"{}|^`\s]*>|#[^\n\r]*|@[\w-]+"
     rf"|{VARIABLE.pattern}|{NUMBER.pattern}|(?!-){_IN_NAME}++(?:\.++{_IN_NAME}++)*+|\S"
 )
 _PREFIXED = re.compile(r"([^\W\d_][\w.-]*|):")

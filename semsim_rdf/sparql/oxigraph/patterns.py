@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import RdfFormat, parse
 
+from ...errors import OptionError
 from ...rdf.namespaces import RDF, TYPE, XSD
 from ...rdf.terms import literal
 from ..binders import Kind, Pattern
@@ -108,15 +109,24 @@ class PatternReader:
                     pieces, exists, places = self._clause()
                     joined = [self._on_rows("bind", [_in_order(joined), *exists], pieces, places)]
                 elif word in ("OPTIONAL", "MINUS", "LATERAL"):
-                    self._at += 1
-                    kind: Any = word.lower()
-                    joined = [Pattern(kind, [_in_order(joined), self._content()], [0, word, "{", 1, "}"])]
+                    joined = [self._after(_in_order(joined), word)]
                 else:
                     joined.append(self._operand(word))
         pattern = _in_order(joined + _basic_pattern(triples))
         for pieces, exists, places in conditions:
             pattern = self._on_rows("filter", [pattern, *exists], pieces, places)
         return pattern
+
+    def _after(self, left: Pattern, word: str) -> Pattern:
+        self._at += 1
+        kind: Any = word.lower()
+        right = self._content()
+        if kind == "lateral" and any(it.own & _in_scope(left) & _in_scope(right) for it in right.waiting()):
+            raise OptionError(
+                "semsim:similarTo cannot take a variable through LATERAL, and needs none: "
+                "(?hit ?score) semsim:similarTo (?x 3) gives the best three for each ?x."
+            )
+        return Pattern(kind, [left, right], [0, word, "{", 1, "}"])
 
     def _operand(self, word: str) -> Pattern:
         if word == "GRAPH":
@@ -192,7 +202,7 @@ class PatternReader:
         start = self._at
         while not self._is_end():
             self._skip()
-        if {"<<", "{|", "~"}.isdisjoint(self._words[start : self._at]):
+        if {"<<", "<<(", "{|", "~"}.isdisjoint(self._words[start : self._at]):
             self._at = start
             self._properties(self._term(triples), triples)
             return

@@ -6,6 +6,7 @@ from typing import Any
 
 from pyoxigraph import Literal
 
+from ...errors import SemsimError
 from ...rdf.convert import from_oxigraph, to_oxigraph
 from ...rdf.iris import is_valid
 from ...rdf.terms import is_literal
@@ -19,8 +20,13 @@ from .patterns import PatternReader
 
 def with_tables(outline: Outline, session: Session, run: Callable[[str], Any]) -> str:
     """The query without the property function. `run` evaluates the queries that find what to search for."""
-    reader = PatternReader(outline)
-    query, table = reader.query(), cache(_table)
+    try:
+        reader = PatternReader(outline)
+        query, table = reader.query(), cache(_table)
+    except (IndexError, StopIteration):
+        raise SemsimError(
+            "A query with semsim:similarTo needs spaces between its keywords and names."
+        ) from None
 
     def text(pattern: Pattern) -> str:
         if pattern.kind == "call":
@@ -37,7 +43,7 @@ def with_tables(outline: Outline, session: Session, run: Callable[[str], Any]) -
         found = (row[0] for row in run(f"{reader.prologue} {text(select)}"))
         return (None if it is None else from_oxigraph(it) for it in found)
 
-    compute_calls(query, session, values)
+    compute_calls(query, session, values, {})
     return f"{reader.prologue} {text(query)}"
 
 

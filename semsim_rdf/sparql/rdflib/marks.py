@@ -1,12 +1,14 @@
 """Find the parts of rdflib's algebra that call our functions, and mark them so that each is searched once.
 
-This runs for every query of every program, so it imports nothing.
+This runs for every query of every program, so it imports nothing heavy.
 """
 
+import re
 from typing import Any
 
 # The attribute that holds a part's mark: whether the part calls us, or the function of ours that evaluates it.
 MARK = "_semsim_rdf"
+_SIMILAR_TO = re.compile(r"w3id\.org/semsim-rdf[#/]?similar(?!ity)", re.IGNORECASE)
 
 
 def is_our_call(node: Any) -> bool:
@@ -16,7 +18,7 @@ def is_our_call(node: Any) -> bool:
 
 def means_similar_to(predicate: str) -> bool:
     """Whether a predicate or a path has `semsim:similarTo`, or a slip that must get an error and not zero rows."""
-    return "semsim-rdf#similar" in predicate.lower().replace("/", "#")
+    return _SIMILAR_TO.search(predicate) is not None
 
 
 def children(node: Any) -> list[Any]:

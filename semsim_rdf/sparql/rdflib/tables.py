@@ -87,7 +87,7 @@ def fill_tables(context: QueryContext, query: CompValue, session: Session) -> No
 
     def algebra(pattern: Pattern) -> Any:
         if pattern.kind == "call":
-            return tables[pattern.source]
+            return tables.get(pattern.source) or _Table(pattern.source)
         if pattern.kind == "join":
             triples = reorderTriples(it.source for it in pattern.parts if it.kind == "triple")
             others = [algebra(it) for it in pattern.parts if it.kind != "triple"]
@@ -109,18 +109,20 @@ def fill_tables(context: QueryContext, query: CompValue, session: Session) -> No
         for part in inside(query):
             if isinstance(part, CompValue) and part.name in _EVALUATORS and _has_table(part):
                 vars(part)[MARK] = _EVALUATORS[part.name]
-        compute_calls(_pattern(query), session, values)
+        given = {_spelt(name): from_rdflib(it) for name, it in (context.initBindings or {}).items()}
+        compute_calls(_pattern(query), session, values, given)
 
 
 def _join(context: QueryContext, part: CompValue) -> Iterator[Any]:
     """rdflib would often compare each row with each, which takes minutes for tables as large as ours."""
     right = part.p2
-    if right.name in ("BGP", "SemsimTable") or (part.lazy and right.name != "ToMultiSet"):
-        yield from evalLazyJoin(context, part)
-        return
+    if right.name == "BGP" and not right.triples:
+        return evalPart(context, part.p1)
+    if right.name == "BGP" or (part.lazy and right.name != "ToMultiSet"):
+        return evalLazyJoin(context, part)
     index = _Index([row._d for row in evalPart(context, right)])
-    for row in evalPart(context, part.p1):
-        yield from (FrozenBindings(row.ctx, row._d | other) for other in index.fitting(row._d))
+    rows = evalPart(context, part.p1)
+    return (FrozenBindings(copy(row.ctx), row._d | other) for row in rows for other in index.fitting(row._d))
 
 
 def _groups(context: QueryContext, part: CompValue) -> Iterator[Any]:
