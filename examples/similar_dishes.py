@@ -8,8 +8,8 @@ graph = rdflib.Graph().parse(Path(__file__).parent.parent / "ontologies" / "reci
 query = """
 PREFIX semsim: <https://w3id.org/semsim-rdf#>
 SELECT ?name ?score WHERE {
-  ?dish a schema:Recipe ; rdfs:label ?name .
-  BIND(semsim:semsim(dish:carbonara, ?dish) AS ?score)
-} ORDER BY DESC(?score) LIMIT 5"""
+  (?dish ?score) semsim:similarTo (dish:carbonara 5) .
+  ?dish rdfs:label ?name .
+} ORDER BY DESC(?score)"""
 for name, score in graph.query(query):
     print(f"{score.value:.3f}  {name}")

@@ -64,6 +64,9 @@ TERMS = {
         "set": "A set of concepts, which stands wherever a resource can.",
         "sameDefinition": "The probability that two definitions mean the same.",
     },
+    "sd:Feature": {
+        "similarTo": "A property function, from a hit with its score and rank to what was searched for.",
+    },
 }
 
 

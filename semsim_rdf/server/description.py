@@ -7,7 +7,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from ..measures.table import MEASURES
 from ..rdf.namespaces import RDFS, TYPE
-from ..sparql.functions import ARITIES, MEASURE_OF
+from ..sparql.functions import ARITIES, MEASURE_OF, SIMILAR_TO
 from ..sparql.oxigraph.engine import Engine
 
 SD = "http://www.w3.org/ns/sparql-service-description#"
@@ -22,6 +22,8 @@ def describe(engine: Engine, address: str, formats: Iterable[Any]) -> list[Tripl
         (service, SD + "feature", SD + "UnionDefaultGraph"),
         *((service, SD + "resultFormat", iri) for iri in dict.fromkeys(it.iri for it in formats)),
         *((service, SD + "extensionFunction", iri) for iri in ARITIES),
+        (service, SD + "propertyFeature", SIMILAR_TO),
+        (SIMILAR_TO, TYPE, SD + "Feature"),
         (service, SD + "defaultDataset", dataset),
         (dataset, TYPE, SD + "Dataset"),
         (dataset, SD + "defaultGraph", default),

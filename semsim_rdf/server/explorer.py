@@ -1,5 +1,6 @@
 """Answer the web page's requests with JSON."""
 
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain
@@ -8,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from ..errors import OptionError, SemsimError
+from ..errors import OptionError, SemsimError, SemsimWarning
 from ..measures.keywords import NORMS
 from ..measures.settings import Settings, settings_from
 from ..measures.table import MEASURES
@@ -55,7 +56,7 @@ class Explorer:
             for measure in self._catalog.measures(iri)
         }
         for measure, iri in samples.items():
-            with suppress(SemsimError):
+            with suppress(SemsimError), warnings.catch_warnings(action="ignore", category=SemsimWarning):
                 self._model.similar(iri, 1, measure=measure)
                 self._model.explain(iri, iri, measure=measure)
 
