@@ -108,6 +108,9 @@ class SimilarTo:
         function = SEMSIM + settings_from({"measure": measure}).row.function
         settings, self._reading = options_of(function, others)
         self._options = settings.changes() | {"measure": measure}
+        # To name a norm, even the default one, chooses the measure for a set.
+        if any(split_literal(it).text.strip().lower().endswith(settings.norm) for it in others):
+            self._options["norm"] = settings.norm
         count = _parsed(int, own["k"]) if "k" in own else None if "min_score" in own else _DEFAULT_COUNT
         floor, among = _parsed(float, own.get("min_score", 0)), own.get("among")
         checked_limits(count, floor, 1)
