@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -42,6 +43,10 @@ class Column:
     def cells(self) -> list[str]:
         return list(map(self.texts.__getitem__, self.codes.tolist()))
 
+    @cached_property
+    def filled(self) -> Mask:
+        return self.where(bool)
+
     def where(self, test: Callable[[str], object]) -> Mask:
         return np.fromiter(map(bool, map(test, self.texts)), bool, len(self.texts))[self.codes]
 
@@ -51,7 +56,9 @@ class Column:
         new = Column.of(texts)
         return Column(new.texts, new.codes[self.codes])
 
-    def take(self, rows: Mask | Ids) -> "Column":
+    def take(self, rows: Mask) -> "Column":
+        if rows.all():
+            return self
         codes, used = self.codes[rows], np.zeros(len(self.texts), bool)
         used[codes] = True
         return Column(list(compress(self.texts, used.tolist())), (used.cumsum(dtype=np.int32) - 1)[codes])

@@ -141,16 +141,14 @@ class _Reader:
             if parts[1:]
             else parts[0]
         )
-        self.kept = ~body.is_comment & parts[-1].where(bool)
+        self.kept = ~body.is_comment & parts[-1].filled
         self._report_bad_rows()
 
     def _report_bad_rows(self) -> None:
         sheet, body, concepts = self._sheet, self._body, self.concepts[0]
-        is_bad = (
-            ~self.kept & ~body.is_comment & np.logical_or.reduce([it.where(bool) for it in self.concepts])
-        )
+        is_bad = ~self.kept & ~body.is_comment & np.logical_or.reduce([it.filled for it in self.concepts])
         if self._is_declared:
-            is_bad |= self.kept & ~concepts.where(bool)
+            is_bad |= self.kept & ~concepts.filled
         elif is_bad.any() and not is_stray(is_bad.sum(), len(is_bad)):
             # A blank cell may be meant to repeat the one above.
             row = int(is_bad.argmax())
@@ -213,7 +211,7 @@ class _Reader:
             if role in self._places:
                 column = body.columns[self._places[role][0]]
                 # A resource is called what its first row with a name calls it.
-                named, texts = np.flatnonzero(column.where(bool) & self.kept)[::-1], [*column.texts, ""]
+                named, texts = np.flatnonzero(column.filled & self.kept)[::-1], [*column.texts, ""]
                 codes = np.full(len(rows.resources.texts), -1)
                 codes[rows.resources.codes[new_row[named]]] = column.codes[named]
                 rows.names[predicate] = list(map(texts.__getitem__, codes.tolist()))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -157,20 +157,26 @@ class Cells:
         sizes = np.fromiter(map(str.count, texts, repeat(separator)), np.int32, len(texts)) + 1
         cells = Sets.from_sizes(sizes, np.concatenate(codes))
         found = [self._of_item(item.strip(), separator) for item in distinct]
-        is_doubtful = np.array([it is None for it in found], bool)[cells.items]
-        alone = np.unique(cells.starts.searchsorted(np.flatnonzero(is_doubtful), "right") - 1)
-        # Such a cell keeps one item, which stands for all of it.
-        is_first = np.zeros(len(cells.items), bool)
-        is_first[cells.starts[alone]] = True
-        cells.items[is_first] = len(found) + np.arange(len(alone))
-        cells = cells.keep(is_first | np.repeat(~np.isin(np.arange(len(texts)), alone), sizes))
-        found += (self.concepts(texts[it]) for it in alone.tolist())
-        used = np.bincount(cells.items, minlength=len(found)).tolist()
-        lists = [
-            builder.number((terms or ()) if count else ()) for terms, count in zip(found, used, strict=True)
-        ]
-        terms = Sets.of(lists).take(cells.items)
+        if None in found:
+            cells = self._with_whole_cells(cells, found, texts)
+        used = np.zeros(len(found), bool)
+        used[cells.items] = True
+        lists = Sets.of(
+            [builder.number(it if it and is_used else ()) for it, is_used in zip(found, used, strict=True)]
+        )
+        if (lists.sizes()[used] == 1).all():
+            return Sets(cells.starts, lists.items[lists.starts[cells.items]])
+        terms = lists.take(cells.items)
         return Sets(terms.starts[cells.starts], terms.items)
+
+    def _with_whole_cells(self, cells: Sets, found: list[tuple[str, ...] | None], texts: list[str]) -> Sets:
+        """A cell with a doubtful item gets one new item in place of its own. `found` gets its concepts."""
+        is_doubtful = np.array([it is None for it in found], bool)[cells.items]
+        is_whole = np.logical_or.reduceat(is_doubtful, cells.starts[:-1])
+        kept, firsts = np.repeat(~is_whole, cells.sizes()), cells.starts[:-1][is_whole]
+        kept[firsts], cells.items[firsts] = True, len(found) + np.arange(len(firsts))
+        found += map(self.concepts, compress(texts, is_whole.tolist()))
+        return cells.keep(kept)
 
     def _of_item(self, item: str, separator: str) -> tuple[str, ...] | None:
         """Its concepts, or None if it may be a piece of a longer name."""
