@@ -32,6 +32,7 @@ TERMS = {
         "icCF": "Information content: minus the natural logarithm of the CF weight.",
         "icTD": "Information content: minus the natural logarithm of the TD weight.",
         "icIIC": "Intrinsic information content, from the number of descendants.",
+        "annotationWeight": "Of an owl:Axiom or an rdf:Statement: the weight of the annotation that it describes.",
         "method": "Of a weighting: af, cf, td or iic. Of a link: the measure and its options.",
         "formatVersion": "The version of the stored form.",
         "conceptCount": "How many concepts the taxonomy had.",

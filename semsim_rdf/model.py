@@ -70,7 +70,7 @@ def load(
         hierarchy_property: The relations that lead upwards beside `rdfs:subClassOf` and SKOS, in place of those
             of the vocabularies that we know. "^name" is one that leads downwards, and [] is none.
         root: Keep only this concept's branch, or this SKOS scheme. In GO, it may be "BP", "MF" or "CC".
-        columns: The columns of a table, by header or number, as in {"resource": "paper", "concept": 3}.
+        columns: The columns of a table, by header or by number from 1, as in {"resource": "paper", "concept": 3}.
         evidence: Keep only the rows of GAF and GPAD files with these evidence codes.
         exclude_evidence: Leave out the rows with these.
         graphs: Read only these named graphs.
@@ -380,7 +380,7 @@ class Model:
         """The score of each pair. This is much faster than calling `score` for each.
 
         Args:
-            pairs: Pairs of what the measure compares.
+            pairs: Pairs of what the measure compares, or a frame with a pair in each row.
 
         >>> import semsim_rdf
         >>> semsim_rdf.load("ontologies/people.ttl").scores([("r2", "r4"), ("r2", "r3")], measure="jaccard")
@@ -568,7 +568,7 @@ class Model:
         """`cohesion` for several groups. Those of one size share their random groups, which saves time.
 
         Args:
-            groups: The groups.
+            groups: The groups, or a frame with a group's name and one member in each row.
             samples, seed, population: As for `cohesion`.
 
         >>> import semsim_rdf
@@ -591,7 +591,7 @@ class Model:
         """Rank the measures and their options by how well they agree with ratings. Options that you give stay fixed.
 
         Args:
-            ratings: At least four rows, each of two terms and a number.
+            ratings: At least four rows, each of two terms and a number. They may be a frame.
             by: The correlation to rank by.
 
         >>> import semsim_rdf

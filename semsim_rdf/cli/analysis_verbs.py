@@ -8,9 +8,10 @@ from typing import Annotated, Any, cast
 from typer import Option
 
 from ..errors import OptionError
+from ..support.term_columns import GROUP_COLUMNS, PAIR_COLUMNS, RATING_COLUMNS
 from .output import Output, say, with_progress, working
 from .source_options import Sources
-from .term_tables import PAIR_COLUMNS, read_terms, resolved
+from .term_tables import read_terms, resolved
 from .verb import Concepts, Pair, Scoring, announce, class_or_list, concepts_or, verb
 
 
@@ -74,11 +75,7 @@ def cohesion(
         say(model.summary())
     else:
         announce(model, scoring)
-    columns = {
-        "group": ("name", "set", "cluster"),
-        "resource": ("member", "iri", "id", "item", "concept", "instance"),
-    }
-    rows = read_terms(model, groups, columns, ("resource",))
+    rows = read_terms(model, groups, GROUP_COLUMNS, ("resource",))
     members: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for row, (iri,) in zip(rows, resolved(model, scoring.options(), rows, ("resource",)), strict=True):
         members[row["group"]][iri] = None
@@ -130,11 +127,7 @@ def evaluate(
 
     model = sources.load()
     say(model.summary())
-    columns = {
-        **PAIR_COLUMNS,
-        "rating": ("score", "similarity", "mean", "human", "judgement", "judgment", "gold", "value"),
-    }
-    rows = read_terms(model, ratings, columns, tuple(PAIR_COLUMNS))
+    rows = read_terms(model, ratings, RATING_COLUMNS, tuple(PAIR_COLUMNS))
     with working("Scoring"):
         found = model.evaluate(
             [(*map(row.__getitem__, PAIR_COLUMNS), row.number("rating")) for row in rows],

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from ..measures.scorers import scorer_for
 from ..measures.settings import Settings
 from ..rdf.terms import as_text
 from ..rdf.triples import Mask
+from ..support.term_columns import PAIR_COLUMNS
 from .arguments import checked_limits, several, text_of
 from .lookup import Lookup
 
@@ -145,7 +146,7 @@ class Comparer(ABC):
     def _listed_concepts(self, item: Any) -> Array:
         """The concepts of a list, or of a mapping with their weights. One of weight 0 is left out."""
         names = list(map(text_of, item if isinstance(item, Iterable) else [item]))
-        concepts = list(map(self.lookup.concept, names))
+        concepts = self.lookup.concepts(names)
         if not isinstance(item, Mapping):
             return np.array(sorted(set(concepts)), np.int32)
         # Where two names mean one concept, the greater weight comes last and stays.
@@ -167,19 +168,27 @@ class Comparer(ABC):
             if places.min() >= 0:
                 sets = self.everything.sets
                 return sets if np.array_equal(places, np.arange(len(sets))) else sets.take(places)
-        return Sets.of([self.operand(item) for item in items])
+        return Sets.of(self._each(self.operand, items))
+
+    def _each(self, find: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        """What is found for each item. An error names all the unknown terms."""
+        items = list(items)
+        try:
+            return list(map(find, items))
+        except TermError as error:
+            raise self.lookup.naming_all(error, items, self.nameable) from None
 
     def candidates(self, among: Any = None, like: Array | None = None) -> Candidates:
         """Everything of the same kind as the operand `like`; or the members of a class; or those of a list."""
         if among is None:
             return self.everything
         text = as_text(among)
-        iris = sorted({self.resolve(it) for it in (several(among) if text is None else self._members(text))})
+        iris = sorted(set(self._each(self.resolve, several(among) if text is None else self._members(text))))
         return Candidates(iris, self.operands(iris))
 
     def listed(self, terms: Iterable[Any]) -> Candidates:
         """The terms in the order given."""
-        iris = [self.resolve(term) for term in several(terms)]
+        iris = self._each(self.resolve, several(terms))
         return Candidates(iris, self.operands(iris))
 
     @cached_property
@@ -199,18 +208,19 @@ class Comparer(ABC):
 
     def scores(self, pairs: Iterable[Any]) -> Array:
         """The scores of pairs of terms or lists. A term that recurs is looked up once."""
-        sides: tuple[list[Array], list[Array]] = [], []
+        sides: tuple[list[Any], list[Any]] = [], []
         places: tuple[dict[str, int], dict[str, int]] = {}, {}
         indexes = []
-        for pair in several(pairs):
+        for pair in several(pairs, PAIR_COLUMNS):
             if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:
                 raise OptionError(f"Expected pairs of two terms each, not {pair!r}.")
             for item, side, known in zip(pair, sides, places, strict=True):
                 place = known.setdefault(str(item), len(side)) if isinstance(item, str) else len(side)
                 if place == len(side):
-                    side.append(self.operand(item))
+                    side.append(item)
                 indexes.append(place)
-        left, right = map(Sets.of, sides)
+        operands = self._each(self.operand, sides[0] + sides[1])
+        left, right = Sets.of(operands[: len(sides[0])]), Sets.of(operands[len(sides[0]) :])
         return self.scorer.pairs(left, right, np.array(indexes, np.int64).reshape(-1, 2).T)
 
     def similar(self, item: Any, k: int | None, among: Any = None, floor: float = 0.0) -> list[Hit]:

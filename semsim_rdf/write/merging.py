@@ -10,6 +10,7 @@ from pyoxigraph import RdfFormat
 from ..errors import OptionError, SemsimError, SourceError, warn
 from ..extract.edges import Edges
 from ..extract.extraction import Extraction
+from ..extract.stated_weights import row_weights_as_triples
 from ..rdf.building import only_rows, renamed
 from ..rdf.iris import DEFAULT_BASE
 from ..rdf.stored import missing_statement, our_rows, users_statements
@@ -26,6 +27,8 @@ def own_triples(extraction: Extraction, syntax: RdfFormat, rewrites_source: bool
     paths = [reading.path_of(it) for it in reading.sources if it not in reading.imports + reading.tables]
     files = [path for path in paths if path and path.is_file()]
     parts = _read_again(files, extraction) if files == paths else [_as_loaded(extraction, rewrites_source)]
+    if reading.row_weights is not None:
+        parts.append(row_weights_as_triples(reading))
     # A source that holds our triples may be an earlier merge of the other sources.
     originals = [it for it in parts if not our_rows(it).any()]
     triples = Triples.merge(_without_repeats(originals, [it for it in parts if it not in originals]))
