@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 
 from ..version import VERSION
-from . import analysis_verbs, annotate, definition_verbs, info, query, scoring_verbs, serve, validate
+from . import (
+    analysis_verbs,
+    annotate,
+    clusters,
+    definition_verbs,
+    info,
+    query,
+    scoring_verbs,
+    serve,
+    validate,
+)
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -19,6 +29,7 @@ for command in (
     scoring_verbs.neighbors,
     scoring_verbs.score,
     scoring_verbs.matrix,
+    clusters.clusters,
     analysis_verbs.explain,
     analysis_verbs.cohesion,
     analysis_verbs.evaluate,

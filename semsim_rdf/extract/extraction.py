@@ -182,7 +182,7 @@ class Extraction:
 
     def features(self, choice: FeatureChoice) -> Features:
         if choice not in self._features:
-            self._features[choice] = find_features(self.nodes, self.concepts, self.instance_of, choice)
+            self._features[choice] = find_features(self.nodes, self.concepts, *self._instances, choice)
         return self._features[choice]
 
     @cached_property

@@ -1,110 +1,134 @@
-"""The features of instances, as Likavec, Lombardi and Cena (2019) have them: pairs of a property and a value."""
+"""The features of instances and classes: pairs of a property and a value, after Likavec, Lombardi and Cena (2019)."""
 
 from collections.abc import Hashable
-from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.corpus import Features
+from ..core.corpus import Features, Instances
 from ..core.hierarchy import new_walk, reachable
 from ..core.sets import Sets, distinct
 from ..measures.settings import Settings
-from ..rdf.convert import to_rdflib
 from ..rdf.namespaces import OWL, RDF, RDFS, TYPE
-from ..rdf.terms import split_literal
 from ..rdf.triples import Ids, Mask
 from .concepts import Concepts
 from .edges import Edges
+from .inverses import Inverses
+from .literal_values import find_quantities, literal_value
 from .nodes import Nodes
-from .statements import Statements
+from .restrictions import Restrictions
+from .statements import Rows, Statements
 
 
 class FeatureChoice(NamedTuple):
     properties: tuple[str, ...] = ()
     exclude_properties: tuple[str, ...] = ()
     literals: bool = False
+    # Whether numbers and dates match in part.
+    quantities: bool = False
 
     @classmethod
     def of(cls, settings: Settings, nodes: Nodes) -> "FeatureChoice":
         drops_type = settings.hierarchy == "without-type" and TYPE in nodes.data.ids
-        return cls(settings.properties, settings.exclude_properties + (TYPE,) * drops_type, settings.literals)
+        excluded = settings.exclude_properties + (TYPE,) * drops_type
+        return cls(
+            settings.properties, excluded, settings.literals, settings.literals and bool(settings.inner)
+        )
 
 
-def find_features(nodes: Nodes, concepts: Concepts, instance_of: Ids, choice: FeatureChoice) -> Features:
+def find_features(
+    nodes: Nodes, concepts: Concepts, instances: Instances, instance_of: Ids, choice: FeatureChoice
+) -> Features:
     """`instance_of` gives each term's number among the instances."""
-    data, rows_of_tables = nodes.data, nodes.table_rows
-    listed = rows_of_tables.where(
-        nodes.individuals[rows_of_tables.subjects]
-        & ~nodes.only(*nodes.rules.known.types)[rows_of_tables.predicates]
-    )
-    statements = Statements(nodes, ~data.blank if choice.literals else data.named, nodes.individuals)
-    parts = (
-        *(_typings(nodes, iri) for iri in nodes.rules.known.types if iri in data.ids),
-        (statements.owners, statements.paths, statements.values),
-        (listed.subjects, listed.predicates, listed.objects),
-        _inherited(nodes),
-    )
-    owners, paths, values = map(np.concatenate, zip(*parts, strict=True))
-    rows = _chosen_paths(nodes, statements, choice)[paths] & ~(data.blank | nodes.only(RDF + "nil"))[values]
-    rows &= ~nodes.reserved[values] | (paths != data.ids.get(TYPE, -1))
-    if not choice.literals:
-        rows &= ~data.literal[values]
-    owners, paths, values = owners[rows], paths[rows], values[rows]
-    values = _first_equals(nodes, concepts, values)[values]
+    data, inverses, triples = nodes.data, Inverses(nodes), Rows.of(nodes.data)
+    sought = ~data.blank if choice.literals else data.named
+    statements = Statements(nodes, sought, nodes.individuals, Rows.join(triples, inverses.turned(triples)))
+    restrictions = Restrictions(nodes, statements)
+    stated = _stated(nodes, statements, restrictions, inverses)
+    rows = Rows.join(stated, restrictions.rows)
+    counts = _chosen_paths(nodes, statements, inverses, choice)[rows.paths]
+    counts &= (sought & ~nodes.only(RDF + "nil"))[rows.values]
+    counts &= ~nodes.reserved[rows.values] | (rows.paths != data.ids.get(TYPE, -1))
+    _, paths, values = rows.where(counts)
+    first_of, literals = _first_equals(nodes, concepts, values)
 
-    used_paths = distinct(paths)
-    spelt = _spell_paths(nodes, statements, used_paths)
-    names = sorted(set(spelt))
-    numbers = {name: number for number, name in enumerate(names)}
-    path_numbers = np.array([numbers[name] for name in spelt], np.int64)[used_paths.searchsorted(paths)]
-    _, ordered_values = data.in_order(distinct(values))
+    names, paths = _number_paths(nodes, statements, inverses, paths)
+    _, ordered_values = data.in_order(distinct(first_of[values]))
     rank = np.empty(len(data.terms), np.int32)
     rank[ordered_values] = np.arange(len(ordered_values))
-    keys, features = np.unique(path_numbers << 32 | rank[values], return_inverse=True)
-    sets = Sets.from_pairs(instance_of[owners], features, int(instance_of.max(initial=-1)) + 1)
-    value_of = ordered_values[keys & 0xFFFFFFFF]
-    return Features(
-        sets, (keys >> 32).astype(np.int32), data.texts(value_of), concepts.of_term[value_of], names
+    feature_of = np.full(len(counts), -1, np.int32)
+    keys, feature_of[counts] = np.unique(paths << 32 | rank[first_of[values]], return_inverse=True)
+    path_of, value_of = (keys >> 32).astype(np.int32), ordered_values[keys & 0xFFFFFFFF]
+    of_stated, of_restriction = np.split(feature_of, [len(stated.owners)])
+
+    def as_sets(*parts: tuple[Ids, Ids]) -> Sets:
+        return Sets.from_pairs(*Edges.join(*parts), len(instances.iris))
+
+    fillers = restrictions.fillers(of_restriction, path_of, value_of, first_of)
+    inheritance = restrictions.inheritance(of_restriction, fillers)
+    heirs, inherited = restrictions.of_instances(of_restriction, fillers)
+    own = Edges(instance_of[stated.owners], of_stated).where(of_stated >= 0)
+    sets = as_sets(own, (instance_of[heirs], inherited))
+    if fillers:
+        # What an instance states itself counts even where it is implied.
+        specific = inheritance.most_specific(sets)
+        sets = as_sets((specific.owners(), specific.items), own.where(fillers.class_of[own.targets] >= 0))
+
+    texts, quantities = data.texts(value_of), None
+    if choice.quantities:
+        quantities = find_quantities(path_of.tolist(), texts, list(map(literals.get, value_of.tolist())))
+    owners = _owners(nodes, instances, instance_of, restrictions.class_of, len(inheritance.classes))
+    return Features(sets, inheritance, *owners, path_of, texts, concepts.of_term[value_of], names, quantities)
+
+
+def _stated(nodes: Nodes, statements: Statements, restrictions: Restrictions, inverses: Inverses) -> Rows:
+    """What is said of instances, from either end."""
+    listed = Rows.of(nodes.table_rows)
+    listed = listed.where(~nodes.only(*nodes.rules.known.types)[listed.paths])
+    # A wine that inherits its maker is one of that maker's wines.
+    _, paths, values = restrictions.rows
+    last_turns = (inverses.inverse_of >= 0)[statements.last_steps()]
+    turns = last_turns[paths] & (paths < len(nodes.data.terms)) & nodes.individuals[values]
+    heirs, places = restrictions.of_instances(np.where(turns, np.arange(len(turns), dtype=np.int32), -1))
+    said = Rows(statements.owners, statements.paths, statements.values)
+    # Every way into a blank node has a way back, which says nothing.
+    leads_back = last_turns[said.paths] & (said.paths >= len(nodes.data.terms)) & (said.owners == said.values)
+    rows = Rows.join(
+        *(_typings(nodes, iri) for iri in nodes.rules.known.types if iri in nodes.data.ids),
+        said.where(~leads_back),
+        listed,
+        inverses.turned(Rows.join(listed, Rows(heirs, paths[places], values[places]))),
     )
+    return rows.where(nodes.individuals[rows.owners])
 
 
-def _typings(nodes: Nodes, iri: str) -> tuple[Ids, Ids, Ids]:
+def _owners(
+    nodes: Nodes, instances: Instances, instance_of: Ids, class_of: Ids, classes: int
+) -> tuple[Ids, Ids]:
+    """`owner_of` and `node_of`, as `Features` has them."""
+    count, terms = len(instances.iris), np.flatnonzero(class_of >= 0)
+    owner_of = np.full(len(class_of), count + classes, np.int32)
+    owner_of[terms] = count + class_of[terms]
+    node_of = np.concatenate((len(instances.classes) + np.arange(count), np.zeros(classes + 1, int)))
+    found = [instances.classes.index.get(iri, 0) for iri in nodes.data.texts(terms)]
+    np.maximum.at(node_of, owner_of[terms], np.array(found, int))
+    return np.where(instance_of >= 0, instance_of, owner_of), node_of.astype(np.int32)
+
+
+def _typings(nodes: Nodes, iri: str) -> Rows:
     types = nodes.types_by(iri)
     owners, values = nodes.most_specific(types.where(nodes.individuals[types.sources]))
-    return owners, np.full_like(owners, nodes.data.ids[iri]), values
+    return Rows(owners, np.full_like(owners, nodes.data.ids[iri]), values)
 
 
-def _inherited(nodes: Nodes) -> tuple[Ids, Ids, Ids]:
-    """The `owl:hasValue` values of each instance's classes and their ancestors."""
-    count = len(nodes.data.terms)
-    restrictions, values = nodes.edges(OWL + "hasValue")
-    property_of = np.full(count, -1, np.int32)
-    restricted, properties = nodes.edges(OWL + "onProperty").where(
-        nodes.data.named[nodes.edges(OWL + "onProperty").targets]
+def _chosen_paths(nodes: Nodes, statements: Statements, inverses: Inverses, choice: FeatureChoice) -> Mask:
+    data, first_of = nodes.data, inverses.first_of
+    others = np.flatnonzero(first_of != np.arange(len(first_of))).astype(np.int32)
+    kinds = Edges.join(
+        Edges(others, first_of[others]).both_ways(), nodes.edges(RDFS + "subPropertyOf").reversed()
     )
-    property_of[restricted] = properties
-    known = property_of[restrictions] >= 0
-    restrictions, values = restrictions[known], values[known]
-    if not len(restrictions):
-        return restrictions, restrictions, restrictions
-    instances, types = nodes.types.where(nodes.individuals[nodes.types.sources])
-    above, walk = Sets.from_pairs(*nodes.subclass_edges, count), new_walk(count)
-    rows_of = Sets.from_pairs(restrictions, np.arange(len(restrictions)), count)
-    classes = distinct(types)
-    of_class = Sets.of([rows_of.take(reachable(above, kind, walk)[0]).items for kind in classes[:, None]])
-    found = of_class.take(classes.searchsorted(types))
-    return instances[found.owners()], property_of[restrictions[found.items]], values[found.items]
-
-
-def _chosen_paths(nodes: Nodes, statements: Statements, choice: FeatureChoice) -> Mask:
-    data = nodes.data
 
     def named(names: tuple[str, ...]) -> Mask:
-        kinds = Edges.join(
-            nodes.edges(OWL + "equivalentProperty").both_ways(),
-            nodes.edges(RDFS + "subPropertyOf").reversed(),
-        )
         return kinds.spread(nodes.only(*nodes.find_properties(names)))
 
     wanted = named(choice.properties)
@@ -115,7 +139,8 @@ def _chosen_paths(nodes: Nodes, statements: Statements, choice: FeatureChoice) -
         OWL + "AnnotationProperty"
     )
     barred = barred & ~wanted | named(choice.exclude_properties)
-    paths = ~statements.passing(barred)
+    is_no_property = ~data.named[first_of] & (inverses.inverse_of < 0)
+    paths = ~statements.passing(barred | is_no_property)
     return paths & statements.passing(wanted) if choice.properties else paths
 
 
@@ -131,8 +156,8 @@ def _first_of_groups(nodes: Nodes, edges: Edges, preferred: Mask) -> Ids:
     return first_of
 
 
-def _first_equals(nodes: Nodes, concepts: Concepts, values: Ids) -> Ids:
-    """For each term, the one that stands for all that are the same value."""
+def _first_equals(nodes: Nodes, concepts: Concepts, values: Ids) -> tuple[Ids, dict[int, Hashable]]:
+    """For each term, the one that stands for all that are the same value; and the value of each such literal."""
     data, (taxonomy, concept_of) = nodes.data, concepts
     terms = np.flatnonzero(concept_of >= 0).astype(np.int32)
     one_term = np.empty(len(taxonomy), np.int32)
@@ -144,31 +169,22 @@ def _first_equals(nodes: Nodes, concepts: Concepts, values: Ids) -> Ids:
     )
     firsts: dict[Hashable, int] = {}
     for text, term in zip(*nodes.data.in_order(distinct(values[data.literal[values]])), strict=True):
-        first_of[term] = firsts.setdefault(_value_of(text), term)
-    return first_of
+        first_of[term] = firsts.setdefault(literal_value(text), term)
+    return first_of, dict(zip(firsts.values(), firsts, strict=True))
 
 
-def _value_of(term: str) -> Hashable:
-    text, language, datatype = split_literal(term)
-    if not datatype:
-        return text, language.lower()
-    value = to_rdflib(term).toPython()  # type: ignore[attr-defined]
-    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
-        return term if Decimal(str(value)).is_nan() else Decimal(str(value))
-    return (type(value), value) if isinstance(value, Hashable) else term
-
-
-def _spell_paths(nodes: Nodes, statements: Statements, paths: Ids) -> list[tuple[str, ...]]:
-    terms = nodes.data.terms
-    first_of = _first_of_groups(
-        nodes, nodes.edges(OWL + "equivalentProperty").within(nodes.data.named), nodes.properties
-    )
-    longer = list(statements.longer)
+def _number_paths(
+    nodes: Nodes, statements: Statements, inverses: Inverses, paths: Ids
+) -> tuple[list[tuple[str, ...]], np.ndarray]:
+    """The properties of each distinct path, in order; and for each of `paths`, its place in that list."""
+    count, longer, used = len(nodes.data.terms), list(statements.longer), distinct(paths)
     spelt = []
-    for path in paths.tolist():
+    for path in used.tolist():
         steps = []
-        while path >= len(terms):
-            path, last = longer[path - len(terms)]
+        while path >= count:
+            path, last = longer[path - count]
             steps.append(last)
-        spelt.append(tuple(terms[first_of[step]] for step in [path, *reversed(steps)]))
-    return spelt
+        spelt.append(tuple(map(inverses.name, [path, *reversed(steps)])))
+    names = sorted(set(spelt))
+    numbers = {name: number for number, name in enumerate(names)}
+    return names, np.array([numbers[name] for name in spelt], np.int64)[used.searchsorted(paths)]

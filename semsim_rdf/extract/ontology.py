@@ -86,12 +86,12 @@ class Ontology:
     def types_within(self) -> Edges:
         """From a node to the named members of an intersection that is its type."""
         stated, onward = self.edges(TYPE), self.subclass_edges
-        entries = stated.where(self._anonymous[stated.targets] & ~self._anonymous[stated.sources])
+        entries = stated.where(self.anonymous[stated.targets] & ~self.anonymous[stated.sources])
         if not len(entries.sources):
             return entries
         return (
-            Edges.join(entries, onward.where(self._anonymous[onward.sources]))
-            .through(self._anonymous)
+            Edges.join(entries, onward.where(self.anonymous[onward.sources]))
+            .through(self.anonymous)
             .within(self.ordinary)
         )
 
@@ -103,13 +103,14 @@ class Ontology:
         return Edges.join(self.edges(iri), *[self.types_within] * (iri == TYPE))
 
     @cached_property
-    def _anonymous(self) -> Mask:
+    def anonymous(self) -> Mask:
+        """Blank nodes, and the cells of lists even if they have an IRI."""
         return self.data.blank | self.data.mask(self.edges(RDF + "first").sources)
 
     @cached_property
     def class_edges(self) -> Edges:
         """From each named class to those it is under."""
-        return self.subclass_edges.through(self._anonymous).within(self.ordinary)
+        return self.subclass_edges.through(self.anonymous).within(self.ordinary)
 
     @cached_property
     def relations(self) -> Relations:
@@ -137,14 +138,13 @@ class Ontology:
         chosen = self.data.mask(restrictions[self.only(*kinds)[properties]])
         if not chosen.any():
             return self.edges(*kinds).within(self.ordinary)
-        fillers = Edges.join(self.edges(OWL + "someValuesFrom"), self._fillers_of_at_least_one())
-        reached = above.through(self._anonymous & ~chosen)
+        reached = above.through(self.anonymous & ~chosen)
         onward = Edges.join(
             reached.where(self.ordinary[reached.sources] & chosen[reached.targets]),
-            fillers.where(chosen[fillers.sources]),
-            above.where(self._anonymous[above.sources]),
+            self.fillers.where(chosen[self.fillers.sources]),
+            above.where(self.anonymous[above.sources]),
         )
-        return Edges.join(self.edges(*kinds), onward.through(self._anonymous)).within(self.ordinary)
+        return Edges.join(self.edges(*kinds), onward.through(self.anonymous)).within(self.ordinary)
 
     def _within_one_aspect(self, go: GeneOntology) -> Edges:
         classes = np.flatnonzero(self.data.mask(*self.class_edges))
@@ -155,12 +155,16 @@ class Ontology:
             edges = edges.where(inside[edges.sources] == inside[edges.targets])
         return edges
 
-    def _fillers_of_at_least_one(self) -> Edges:
-        """A restriction to one or more members of a class implies the restriction to some."""
+    @cached_property
+    def fillers(self) -> Edges:
+        """From each restriction to the class of which it requires some members, or one or more."""
         restrictions, counts = self.edges(OWL + "minQualifiedCardinality", OWL + "qualifiedCardinality")
         positive = [bool(split_literal(count).text.strip("+0 ")) for count in self.data.texts(counts)]
-        fillers = self.edges(OWL + "onClass")
-        return fillers.where(self.data.mask(restrictions[np.array(positive, bool)])[fillers.sources])
+        counted, is_positive = (
+            self.edges(OWL + "onClass"),
+            self.data.mask(restrictions[np.array(positive, bool)]),
+        )
+        return Edges.join(self.edges(OWL + "someValuesFrom"), counted.where(is_positive[counted.sources]))
 
     @cached_property
     def skos_edges(self) -> Edges:

@@ -2,17 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import SourceError
 from ..rdf.namespaces import RDF, TYPE
-from ..rdf.triples import Ids, Mask
+from ..rdf.triples import Ids, Mask, Triples
 from .edges import Edges
 from .nodes import Nodes
 
 _MOST_PATHS_FROM_A_NODE = 100_000
 _CONTAINER_STEPS = tuple(RDF + name for name in ("first", "rest", "value", "_"))
+
+
+class Rows(NamedTuple):
+    owners: Ids
+    paths: Ids
+    values: Ids
+
+    @classmethod
+    def of(cls, triples: Triples) -> "Rows":
+        return cls(triples.subjects, triples.predicates, triples.objects)
+
+    @classmethod
+    def join(cls, *parts: "Rows") -> "Rows":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def where(self, rows: Mask) -> "Rows":
+        return Rows(self.owners[rows], self.paths[rows], self.values[rows])
 
 
 class Statements:
@@ -22,20 +40,27 @@ class Statements:
     Steps through lists and containers are no part of a path.
     """
 
-    def __init__(self, nodes: Nodes, sought: Mask, owners: Mask) -> None:
-        """The statements of the owners, but for their types. Blank nodes are followed only towards what is sought."""
+    def __init__(self, nodes: Nodes, sought: Mask, owners: Mask, triples: Rows | None = None) -> None:
+        """The statements of the owners, but for their types. Blank nodes are followed only towards what is sought.
+
+        `triples` are by default those of the sources.
+        """
         data = self._data = nodes.data
+        subjects, predicates, objects = triples = triples or Rows.of(data)
         # For each longer path: the path before its last step, and that step.
         self.longer: dict[tuple[int, int], int] = {}
         # What a concept says in RDFS, OWL and SKOS, or as text, describes it as a concept.
-        about_concept = nodes.reserved[data.predicates] | data.literal[data.objects]
-        owned = owners[data.subjects] & (nodes.individuals[data.subjects] | ~about_concept)
-        owned &= ~nodes.only(*nodes.rules.known.types)[data.predicates]
-        direct, onward = owned & ~data.blank[data.objects], owned & data.blank[data.objects]
-        followed = np.array(list(self._follow(onward, sought)), np.int32).reshape(-1, 3)
-        self.owners: Ids = np.concatenate((data.subjects[direct], followed[:, 0]))
-        self.paths: Ids = np.concatenate((data.predicates[direct], followed[:, 1]))
-        self.values: Ids = np.concatenate((data.objects[direct], followed[:, 2]))
+        about_concept = nodes.reserved[predicates] | data.literal[objects]
+        owned = owners[subjects] & (nodes.individuals[subjects] | ~about_concept)
+        owned &= ~nodes.only(*nodes.rules.known.types)[predicates]
+        rows, entries = triples.where(owned & ~data.blank[objects]), owned & data.blank[objects]
+        if entries.any():
+            # A blank node's type says what the node is, not what its owner is.
+            inner = data.blank[subjects] & (predicates != data.ids.get(TYPE, -1))
+            useful = Edges(objects[inner], subjects[inner]).spread(sought)[objects]
+            steps = triples.where((inner | entries) & useful)
+            rows = Rows.join(rows, self.follow(subjects[entries & useful], steps, data.blank))
+        self.owners, self.paths, self.values = rows
 
     def edges(self, rows: Mask | Ids) -> Edges:
         return Edges(self.owners[rows], self.values[rows])
@@ -51,24 +76,21 @@ class Statements:
         lasts = np.array([last for _, last in self.longer], np.int32)
         return np.concatenate((np.arange(len(self._data.terms), dtype=np.int32), lasts))
 
-    def _follow(self, entries: Mask, sought: Mask) -> Iterator[tuple[int, int, int]]:
+    def follow(self, owners: Ids, steps: Rows, passable: Mask, silent: tuple[str, ...] = ()) -> Rows:
+        """Where the steps lead from the owners, through passable nodes. Silent ones are no part of a path."""
+        found = self._follow(owners, steps, passable.tolist(), _CONTAINER_STEPS + silent)
+        return Rows(*np.array(list(found), np.int32).reshape(-1, 3).T)
+
+    def _follow(
+        self, owners: Ids, steps: Rows, blank: list[bool], silent_iris: tuple[str, ...]
+    ) -> Iterator[tuple[int, int, int]]:
         data = self._data
-        if not entries.any():
-            return
-        # A blank node's type says what the node is, not what its owner is.
-        inner = data.blank[data.subjects] & (data.predicates != data.ids.get(TYPE, -1))
-        useful = Edges(data.objects[inner], data.subjects[inner]).spread(sought)[data.objects]
-        inner, entries = inner & useful, entries & useful
         pointed_at: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
-        columns = (
-            column[inner | entries].tolist() for column in (data.subjects, data.predicates, data.objects)
-        )
-        for node, step, value in zip(*columns, strict=True):
+        for node, step, value in zip(*(column.tolist() for column in steps), strict=True):
             pointed_at[node].add((step, value))
-        steps = np.flatnonzero(data.used_as_predicate).tolist()
-        silent = {step for step in steps if data.terms[step].startswith(_CONTAINER_STEPS)}
-        blank = data.blank.tolist()
-        for owner in set(data.subjects[entries].tolist()):
+        used = np.flatnonzero(data.used_as_predicate).tolist()
+        silent = {step for step in used if data.terms[step].startswith(silent_iris)}
+        for owner in set(owners.tolist()):
             # Only the shortest ways to a blank node are taken, so that cycles end.
             front = pointed_at[owner]
             seen: set[int] = set()

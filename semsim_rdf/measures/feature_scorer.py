@@ -1,4 +1,4 @@
-"""Measures for two instances, by their features. An operand is one instance's number."""
+"""Measures for two instances or classes, by their features. An operand is the number of one owner of features."""
 
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,6 +9,8 @@ from ..core.corpus import Corpus
 from ..core.sets import Sets, distinct
 from ..kernels.combining import MATCHING, UNDIVIDED
 from ..kernels.compiling import Array
+from ..kernels.quantities import match_quantities
+from ..kernels.threads import SLOW_STEP, interruptibly
 from . import formulas
 from .batches import SINGLE_CONCEPTS, Comparison, ConceptScores, Universe
 from .rows import OnFeatures, OnPaths
@@ -31,7 +33,11 @@ class FeatureScorer(Scorer):
             self.block_cells //= 10
         self._all_features = Universe(np.ones(len(features.path_of)))
         self._all_paths = Universe(np.ones(len(features.paths)))
-        self._exact_features = Universe((self.concept_of < 0).astype(float))
+        # Whether each feature matches only itself.
+        self.is_exact = self.concept_of < 0
+        if features.quantities:
+            self.is_exact &= features.quantities.of_feature < 0
+        self._exact_features = Universe(self.is_exact.astype(float))
 
     def compute(self, comparison: Comparison) -> Array:
         row, features = self.settings.row, comparison.seen_as(self._features_of, self._features_of)
@@ -42,6 +48,8 @@ class FeatureScorer(Scorer):
             for path in sorted(left & right):
                 view: Any = _ValuesUnder(self, path)
                 common += features.seen_as(view, view).combined(self.concept_scores, _BEST_MATCHING)
+        if self.features.quantities:
+            common += self._matched_quantities(features.seen_as(self._quantities_of, self._quantities_of))
         if self.settings.shared_only:
             first = features.seen_as(self._paths_of, self._distinct_paths_of).overlap(self._all_paths)
             second = features.seen_as(self._distinct_paths_of, self._paths_of).overlap(self._all_paths)
@@ -50,6 +58,16 @@ class FeatureScorer(Scorer):
         distance = self._distance(comparison) if self.settings.hierarchy else 0.0
         counts = formulas.Counts(common, first - common, second - common, distance)
         return row.of(counts, **self.settings.parameters)
+
+    def _matched_quantities(self, comparison: Comparison) -> Array:
+        assert self.features.quantities
+        left, right, pairs = comparison.left, comparison.right, np.broadcast_arrays(*comparison.each(_places))
+        out, most = np.zeros(pairs[0].shape), max(side.derive(_most_items) for side in (left, right))
+        given = left.arrays, right.arrays, np.reshape(pairs, (2, -1)), self.features.quantities[1:]
+        interruptibly(
+            SLOW_STEP * out.size * most**2, match_quantities, *given, np.empty(most + 1), out.ravel()
+        )
+        return out
 
     def _distance(self, comparison: Comparison) -> Array:
         """The length of the path between the instances, over twice the depth of their classes."""
@@ -63,13 +81,16 @@ class FeatureScorer(Scorer):
         hierarchy = self.instances.hierarchy
         return _NEARNESS.on(hierarchy, hierarchy.greatest_depth)
 
-    def _as_nodes(self, instances: Sets) -> Sets:
-        return Sets.singletons(len(self.instances.classes) + instances.items)
+    def _as_nodes(self, owners: Sets) -> Sets:
+        return Sets.singletons(self.features.node_of[owners.items])
 
-    def _features_of(self, instances: Sets) -> Sets:
-        if len(instances) == 1:
-            return Sets.of((self.features.sets[instances.items[0]],))
-        return self.features.sets.take(instances.items)
+    def _features_of(self, owners: Sets) -> Sets:
+        return self.features.of(owners.items)
+
+    def _quantities_of(self, features: Sets) -> Sets:
+        assert self.features.quantities
+        found = self.features.quantities.of_feature[features.items]
+        return Sets.from_pairs(features.owners()[found >= 0], found[found >= 0], len(features))
 
     def _paths_of(self, features: Sets) -> Sets:
         return Sets(features.starts, self.features.path_of[features.items])
@@ -81,6 +102,14 @@ class FeatureScorer(Scorer):
         """The paths under which the sets have concepts as values."""
         matched = features.items[self.concept_of[features.items] >= 0]
         return set(distinct(self.features.path_of[matched]).tolist())
+
+
+def _places(sets: Sets) -> Array:
+    return np.arange(len(sets))
+
+
+def _most_items(sets: Sets) -> int:
+    return int(sets.sizes().max(initial=0))
 
 
 class _ValuesUnder(NamedTuple):
