@@ -98,7 +98,9 @@ def _graph(scorer: Scorer, sets: Sets, least: int) -> Any:
         graph = sparse.triu(graph + graph.T)
         pairs = np.array(graph.coords)
         graph.data = sum(_in_parts(scorer.pairs(sets, sets, it)) for it in (pairs, pairs[::-1]))
-    return (graph + graph.T).tocsr().sorted_indices()
+    graph = (graph + graph.T).tocsr()
+    graph.sort_indices()
+    return graph
 
 
 def _hits(scorer: Scorer, sets: Sets, floor: float) -> Iterator[tuple[Array, Array]]:

@@ -17,11 +17,13 @@ MOST_INHERITED = 50_000_000
 class Fillers(NamedTuple):
     """What tells whether one feature implies another."""
 
-    # For each feature: its path, the class that it is the filler of a restriction as or -1, and the classes
-    # directly above its value.
+    # For each feature: its path; the class that its value is, if a restriction has that as its filler, or else -1;
+    # and the classes directly above its value.
     path_of: Array
     class_of: Array
     above: Sets
+    # For a feature whose value is a union, those of the members; and for any other, itself.
+    members: Sets
 
 
 class Inheritance(NamedTuple):
@@ -57,15 +59,25 @@ class Inheritance(NamedTuple):
             parts = [part for part in (own[node], *(found[it] for it in sources[node].tolist())) if len(part)]
             found[node] = parts[0]
             if len(parts) > 1 or len(own[node]) > 1:
-                found[node] = self.most_specific(Sets.of((distinct(np.concatenate(parts)),))).items
+                found[node] = self._most_specific(Sets.of((distinct(np.concatenate(parts)),))).items
             refuse_too_many(total := total + len(found[node]))
         return Sets.of([found[it] for it in classes.tolist()])
 
-    def most_specific(self, sets: Sets) -> Sets:
+    def resolved(self, sets: Sets) -> Sets:
+        """The sets without the implied features, and with the members of each union in its place."""
+        if self.fillers is None:
+            return sets
+        sets = self._most_specific(sets)
+        members = self.fillers.members.take(sets.items)
+        if np.array_equal(members.items, sets.items):
+            return sets
+        return self._most_specific(Sets.from_pairs(sets.owners()[members.owners()], members.items, len(sets)))
+
+    def _most_specific(self, sets: Sets) -> Sets:
         """The sets of features, without the fillers that lie above another value of the same path."""
         if self.fillers is None:
             return sets
-        (path_of, class_of, above), classes = self.fillers, self.classes
+        (path_of, class_of, above, _), classes = self.fillers, self.classes
         paths, is_start = path_of[sets.items], np.zeros(len(sets.items) + 1, bool)
         is_start[1:-1] = paths[1:] != paths[:-1]
         is_start[sets.starts] = True

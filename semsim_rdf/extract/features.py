@@ -49,6 +49,8 @@ def find_features(
     counts = _chosen_paths(nodes, statements, inverses, choice)[rows.paths]
     counts &= (sought & ~nodes.only(RDF + "nil"))[rows.values]
     counts &= ~nodes.reserved[rows.values] | (rows.paths != data.ids.get(TYPE, -1))
+    unions, members = (len(stated.owners) + end for end in restrictions.alternatives)
+    counts[unions[counts[members]]] = True
     _, paths, values = rows.where(counts)
     first_of, literals = _first_equals(nodes, concepts, values)
 
@@ -71,7 +73,7 @@ def find_features(
     sets = as_sets(own, (instance_of[heirs], inherited))
     if fillers:
         # What an instance states itself counts even where it is implied.
-        specific = inheritance.most_specific(sets)
+        specific = inheritance.resolved(sets)
         sets = as_sets((specific.owners(), specific.items), own.where(fillers.class_of[own.targets] >= 0))
 
     texts, quantities = data.texts(value_of), None

@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from ..core.hierarchy import Hierarchy
 from ..core.inheritance import Fillers, Inheritance, refuse_too_many
-from ..core.sets import Sets, distinct
+from ..core.sets import NO_ITEMS, Sets, distinct
 from ..rdf.namespaces import OWL, RDF, RDFS
 from ..rdf.triples import Ids
 from .concepts import build_concepts
 from .edges import Edges
 from .nodes import Nodes
 from .statements import Rows, Statements
+from .unions import find_unions
 
 _TO_MEMBERS = (OWL + "intersectionOf", OWL + "unionOf", OWL + "oneOf", RDF + "first", RDF + "rest")
 
@@ -19,24 +21,42 @@ class Restrictions:
 
     def __init__(self, nodes: Nodes, statements: Statements) -> None:
         self._nodes, count = nodes, len(nodes.data.terms)
-        self.rows = rows = _required(nodes, statements)
-        # A restriction that has an IRI is a class like any other. With no restriction, no class is needed.
-        members = (nodes.classes | nodes.data.mask(rows.owners) & nodes.ordinary) & bool(len(rows.owners))
-        self._classes, self.class_of = build_concepts(nodes, members, nodes.class_edges.within(members))
+        stated, parts = _required(nodes, statements)
+        unions = find_unions(nodes, stated, parts)
+        self.rows = rows = Rows.join(parts, unions.rows)
+        # From the row of each union to the rows of its members.
+        self.alternatives = Edges(len(parts.owners) + unions.members.sources, unions.members.targets)
+        self._classes, self.class_of = Hierarchy(Sets.of((NO_ITEMS,))), np.full(count, -1, np.int32)
+        self._held = self._types = self._listed = Edges.join()
+        if not len(rows.owners):
+            return
+        # A restriction that has an IRI is a class like any other.
+        members = (
+            nodes.classes
+            | nodes.data.mask(rows.owners) & nodes.ordinary
+            | nodes.data.mask(unions.rows.values)
+        )
+        taxonomy, self.class_of = build_concepts(
+            nodes, members, Edges.join(nodes.class_edges, unions.edges.within(members))
+        )
+        self._classes, types = taxonomy.hierarchy, nodes.types.where(nodes.individuals[nodes.types.sources])
+        self._types = Edges(types.sources, self.class_of[types.targets]).where(members[types.targets])
+        self._listed = Edges(unions.edges.sources, self.class_of[unions.edges.targets]).where(
+            ~members[unions.edges.sources]
+        )
         # Rows get numbers past those of the terms, so that edges can lead to them.
-        to_rows = rows.owners, count + np.arange(len(rows.owners), dtype=np.int32)
-        types = nodes.types.where(nodes.individuals[nodes.types.sources])
-        edges = Edges.join(nodes.subclass_edges, types, to_rows) if len(rows.owners) else Edges.join()
-        holders, ends = edges.through(np.concatenate((nodes.anonymous, np.zeros(len(rows.owners), bool))))
+        places = np.delete(np.arange(len(rows.owners), dtype=np.int32), self.alternatives.targets)
+        to_rows = rows.owners[places], count + places
+        passable = np.concatenate((nodes.anonymous, np.zeros(len(rows.owners), bool)))
+        holders, ends = Edges.join(nodes.subclass_edges, types, to_rows).through(passable)
         # From each class or instance to the rows that it has under no other class's name.
         self._held = Edges(holders, ends - count).where(ends >= count)
-        self._types = Edges(types.sources, self.class_of[types.targets]).where(members[types.targets])
 
     def inheritance(self, feature_of: Ids, fillers: Fillers | None = None) -> Inheritance:
         """`feature_of` gives each row's feature, or -1 to leave the row out."""
         classes, features = self.class_of[self._held.sources], feature_of[self._held.targets]
         stated = Edges(classes, features).where((classes >= 0) & (features >= 0))
-        return Inheritance(self._classes.hierarchy, Sets.from_pairs(*stated, len(self._classes)), fillers)
+        return Inheritance(self._classes, Sets.from_pairs(*stated, len(self._classes)), fillers)
 
     def of_instances(self, feature_of: Ids, fillers: Fillers | None = None) -> Edges:
         """From each instance to the features that it inherits."""
@@ -64,13 +84,20 @@ class Restrictions:
         class_of[feature_of[is_filler]] = lowest[value_of[feature_of[is_filler]]]
         if class_of.max(initial=-1) < 0:
             return None
-        parents = self._classes.hierarchy.parents.take(self.class_of[classes])
-        terms, above = Edges.join(self._types, (classes[parents.owners()], parents.items))
-        return Fillers(path_of, class_of, Sets.from_pairs(first_of[terms], above, count).take(value_of))
+        parents = self._classes.parents.take(self.class_of[classes])
+        terms, above = Edges.join(self._types, self._listed, (classes[parents.owners()], parents.items))
+        unions = Edges(*(feature_of[end] for end in self.alternatives))
+        plain = np.setdiff1d(np.arange(len(value_of), dtype=np.int32), unions.sources)
+        members = Sets.from_pairs(
+            *Edges.join((plain, plain), unions.where(unions.targets >= 0)), len(value_of)
+        )
+        return Fillers(
+            path_of, class_of, Sets.from_pairs(first_of[terms], above, count).take(value_of), members
+        )
 
 
-def _required(nodes: Nodes, statements: Statements) -> Rows:
-    """A filler that has no name is followed to its named parts. `owl:Thing` and datatypes are no values."""
+def _required(nodes: Nodes, statements: Statements) -> tuple[Rows, Rows]:
+    """Each restriction with its filler, and with each named part of that. `owl:Thing` and datatypes are no values."""
     data = nodes.data
     property_of = np.full(len(data.terms), -1, np.int32)
     restricted, properties = nodes.edges(OWL + "onProperty")
@@ -80,7 +107,7 @@ def _required(nodes: Nodes, statements: Statements) -> Rows:
     owners, values = required.where(property_of[required.sources] >= 0)
     stated, is_nested = Rows(owners, property_of[owners], values), nodes.anonymous[values]
     if not is_nested.any():
-        return stated
+        return stated, stated
     steps = Rows.join(stated, Rows.of(data).where(nodes.only(*_TO_MEMBERS)[data.predicates]))
     nested = statements.follow(owners[is_nested], steps, nodes.anonymous, _TO_MEMBERS)
-    return Rows.join(stated.where(~is_nested), nested.where(is_value[nested.values]))
+    return stated, Rows.join(stated.where(~is_nested), nested.where(is_value[nested.values]))

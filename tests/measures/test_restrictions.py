@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import owlrl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from rdflib import OWL, RDF, Graph
 from reference import EX, PREFIXES, World, turtle, worlds
 from scipy.optimize import linear_sum_assignment
 from serving import serving
@@ -19,6 +21,7 @@ from semsim_rdf.core import inheritance
 
 JACCARD = {"measure": "feature-jaccard"}
 INVERSES = {"p": "q", "q": "p", "s": "s"}
+EITHER = "[ owl:unionOf ( :F :G ) ]"
 FORMS = (
     "<{0}> rdfs:subClassOf {1} .",
     "<{0}> rdfs:subClassOf [ owl:intersectionOf ( {1} [ owl:onProperty :r ; owl:allValuesFrom <{0}> ] ) ] .",
@@ -133,9 +136,22 @@ def features_of(text, term="a", **options):
 @pytest.mark.parametrize(
     ("restriction", "expected"),
     [
-        (some(":p", "[ owl:unionOf ( :F :G ) ]"), {"p: F", "p: G"}),
+        (some(":p", EITHER), {"p: F", "p: G"}),
         (some(":p", "[ owl:oneOf ( :v ) ]"), {"p: v"}),
         (some(":p", f"[ owl:intersectionOf ( :F {some(':q', ':G')} ) ]"), {"p: F", "p / q: G"}),
+        (f"{some(':p', EITHER)}, {some(':p', ':F')}", {"p: F"}),
+        (f"{some(':p', EITHER)}, {some(':p', ':E')} . :E rdfs:subClassOf :F", {"p: E"}),
+        (f"{some(':p', EITHER)}, {some(':q', ':F')}", {"p: F", "p: G", "q: F"}),
+        (f"{some(':p', EITHER)}, {some(':p', EITHER)}", {"p: F", "p: G"}),
+        (f"{some(':p', EITHER)}, {some(':p', '[ owl:unionOf ( :F :G :H ) ]')}", {"p: F", "p: G"}),
+        (
+            f"{some(':p', EITHER)}, {some(':p', ':T')} . :F rdfs:subClassOf :T . :G rdfs:subClassOf :T",
+            {"p: F", "p: G"},
+        ),
+        (some(":p", "[ owl:oneOf ( :v :w ) ]") + ", [ owl:onProperty :p ; owl:hasValue :v ]", {"p: v"}),
+        (some(":p", f"[ owl:unionOf ( :F {some(':q', ':G')} ) ]"), {"p: F", "p / q: G"}),
+        (some(":p", "[ owl:oneOf ( 1 2 ) ]"), set()),
+        (some(":p", "[ owl:unionOf () ]"), set()),
         (some(":p", some(":q", ":G")), {"p / q: G"}),
         (some("[ owl:inverseOf :p ]", ":F"), {"p (inverse): F"}),
         (some("[ owl:inverseOf :p ]", ":F") + " . :q owl:inverseOf :p", {"q: F"}),
@@ -220,10 +236,8 @@ def test_a_search_ranks_things_of_the_same_kind():
     assert found("Plain") == [("Rosa", 1 / 2)]
     assert found("mine") == found("mine", among="Pizza") == [("yours", 1 / 4)]
     assert found("mine", among=["Rosa", "Bianca"]) == [("Rosa", 2 / 3), ("Bianca", 1 / 5)]
-    assert [hits[0].label for _, hits in model.neighbors(of=["Plain", "Rosa"], **JACCARD)] == [
-        "Rosa",
-        "Basic",
-    ]
+    searches = model.neighbors(of=["Plain", "mine", "Rosa"], **JACCARD)
+    assert [hits[0].label for _, hits in searches] == ["Rosa", "yours", "Basic"]
     # Rosa and Plain are 2 edges apart, and the classes are 3 deep with the added root.
     assert model.score("Rosa", "Plain", hierarchy="with-type", **JACCARD) == approx(1 / (2 + 2 / 6))
     with pytest.raises(SemsimError, match="Pizza has no features"):
@@ -252,6 +266,7 @@ def test_classes_are_compared_in_every_interface(tmp_path, run):
     assert model.annotate(graph, links=1, **JACCARD).links == 3
     ratings = [("Rosa", "Rosa", 9), ("Rosa", "Plain", 5), ("Rosa", "Bianca", 3), ("Plain", "Bianca", 1)]
     assert model.evaluate(ratings, **JACCARD)[0].spearman == approx(1)
+    assert "feature-dice" in {it.measure for it in model.evaluate(ratings)}
     with serving(path) as served:
         page = served.api("similar", term="Rosa", **JACCARD)
         assert [(it["label"], it["score"]) for it in page["hits"]] == [("Basic", 0.5), ("Bianca", 0.25)]
@@ -290,3 +305,12 @@ def test_animals_are_compared_by_their_classes_restrictions(data):
     assert model.similar("eagle01", 1, **JACCARD)[0][1:] == ("ostrich01", 2 / 5)
     parts = model.explain("Dog", "Ostrich", measure="feature-semsim", literals=True).parts
     assert next(it.similarity for it in parts if it.property == "hasLegs") == 1 - 2 / 4
+
+
+@pytest.mark.filterwarnings("ignore::semsim_rdf.SemsimWarning")
+def test_an_owl_rl_closure_changes_no_score(data):
+    graph = Graph().parse(data / "owl/animals.owl")
+    stated = semsim_rdf.load(graph).matrix(**JACCARD)
+    owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(graph)
+    animals = sorted(graph.subjects(RDF.type, OWL.NamedIndividual))
+    assert semsim_rdf.load(graph).matrix(animals, **JACCARD).tolist() == stated.tolist()
