@@ -8,7 +8,7 @@ from ..version import VERSION
 from . import (
     analysis_verbs,
     annotate,
-    clusters,
+    clustering,
     definition_verbs,
     info,
     query,
@@ -29,7 +29,7 @@ for command in (
     scoring_verbs.neighbors,
     scoring_verbs.score,
     scoring_verbs.matrix,
-    clusters.clusters,
+    clustering.clusters,
     analysis_verbs.explain,
     analysis_verbs.cohesion,
     analysis_verbs.evaluate,

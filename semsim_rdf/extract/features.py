@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.corpus import Features, Instances
 from ..core.hierarchy import new_walk, reachable
+from ..core.inheritance import Inheritance
 from ..core.sets import Sets, distinct
 from ..measures.settings import Settings
 from ..rdf.namespaces import OWL, RDF, RDFS, TYPE
@@ -49,32 +50,27 @@ def find_features(
     counts = _chosen_paths(nodes, statements, inverses, choice)[rows.paths]
     counts &= (sought & ~nodes.only(RDF + "nil"))[rows.values]
     counts &= ~nodes.reserved[rows.values] | (rows.paths != data.ids.get(TYPE, -1))
+    # A union counts if a member does.
     unions, members = (len(stated.owners) + end for end in restrictions.alternatives)
     counts[unions[counts[members]]] = True
-    _, paths, values = rows.where(counts)
+    paths, values = rows.paths[counts], rows.values[counts]
     first_of, literals = _first_equals(nodes, concepts, values)
 
     names, paths = _number_paths(nodes, statements, inverses, paths)
-    _, ordered_values = data.in_order(distinct(first_of[values]))
+    _, ordered_values = data.in_order(distinct(first_of[data.mask(values)]))
     rank = np.empty(len(data.terms), np.int32)
     rank[ordered_values] = np.arange(len(ordered_values))
     feature_of = np.full(len(counts), -1, np.int32)
-    keys, feature_of[counts] = np.unique(paths << 32 | rank[first_of[values]], return_inverse=True)
+    keys, feature_of[counts] = np.unique(paths << 32 | rank[first_of][values], return_inverse=True)
     path_of, value_of = (keys >> 32).astype(np.int32), ordered_values[keys & 0xFFFFFFFF]
     of_stated, of_restriction = np.split(feature_of, [len(stated.owners)])
 
-    def as_sets(*parts: tuple[Ids, Ids]) -> Sets:
-        return Sets.from_pairs(*Edges.join(*parts), len(instances.iris))
-
     fillers = restrictions.fillers(of_restriction, path_of, value_of, first_of)
     inheritance = restrictions.inheritance(of_restriction, fillers)
-    heirs, inherited = restrictions.of_instances(of_restriction, fillers)
-    own = Edges(instance_of[stated.owners], of_stated).where(of_stated >= 0)
-    sets = as_sets(own, (instance_of[heirs], inherited))
-    if fillers:
-        # What an instance states itself counts even where it is implied.
-        specific = inheritance.resolved(sets)
-        sets = as_sets((specific.owners(), specific.items), own.where(fillers.class_of[own.targets] >= 0))
+    own = Edges(stated.owners, of_stated).where(of_stated >= 0)
+    sets = _sets_of_instances(
+        own, restrictions.of_instances(of_restriction, fillers), inheritance, instance_of
+    )
 
     texts, quantities = data.texts(value_of), None
     if choice.quantities:
@@ -92,16 +88,27 @@ def _stated(nodes: Nodes, statements: Statements, restrictions: Restrictions, in
     last_turns = (inverses.inverse_of >= 0)[statements.last_steps()]
     turns = last_turns[paths] & (paths < len(nodes.data.terms)) & nodes.individuals[values]
     heirs, places = restrictions.of_instances(np.where(turns, np.arange(len(turns), dtype=np.int32), -1))
+    others = Rows.join(listed, inverses.turned(Rows.join(listed, Rows(heirs, paths[places], values[places]))))
     said = Rows(statements.owners, statements.paths, statements.values)
-    # Every way into a blank node has a way back, which says nothing.
-    leads_back = last_turns[said.paths] & (said.paths >= len(nodes.data.terms)) & (said.owners == said.values)
-    rows = Rows.join(
+    # With an inverse, the way into a blank node has a way back, which says nothing.
+    leads_back = (said.owners == said.values) & (said.paths >= len(nodes.data.terms))
+    leads_back[leads_back] = last_turns[said.paths[leads_back]]
+    return Rows.join(
         *(_typings(nodes, iri) for iri in nodes.rules.known.types if iri in nodes.data.ids),
         said.where(~leads_back),
-        listed,
-        inverses.turned(Rows.join(listed, Rows(heirs, paths[places], values[places]))),
+        others.where(nodes.individuals[others.owners]),
     )
-    return rows.where(nodes.individuals[rows.owners])
+
+
+def _sets_of_instances(own: Edges, inherited: Edges, inheritance: Inheritance, instance_of: Ids) -> Sets:
+    own, inherited = (Edges(instance_of[owners], features) for owners, features in (own, inherited))
+    count = int(instance_of.max(initial=-1)) + 1
+    sets = Sets.from_pairs(*Edges.join(own, inherited), count)
+    if inheritance.fillers is None:
+        return sets
+    # What an instance states itself counts even where it is implied.
+    sets, own = inheritance.resolved(sets), own.where(inheritance.fillers.class_of[own.targets] >= 0)
+    return Sets.from_pairs(*Edges.join((sets.owners(), sets.items), own), count)
 
 
 def _owners(
@@ -179,7 +186,7 @@ def _number_paths(
     nodes: Nodes, statements: Statements, inverses: Inverses, paths: Ids
 ) -> tuple[list[tuple[str, ...]], np.ndarray]:
     """The properties of each distinct path, in order; and for each of `paths`, its place in that list."""
-    count, longer, used = len(nodes.data.terms), list(statements.longer), distinct(paths)
+    count, longer, used = len(nodes.data.terms), list(statements.longer), np.flatnonzero(np.bincount(paths))
     spelt = []
     for path in used.tolist():
         steps = []
@@ -189,4 +196,6 @@ def _number_paths(
         spelt.append(tuple(map(inverses.name, [path, *reversed(steps)])))
     names = sorted(set(spelt))
     numbers = {name: number for number, name in enumerate(names)}
-    return names, np.array([numbers[name] for name in spelt], np.int64)[used.searchsorted(paths)]
+    number_of = np.zeros(count + len(longer), np.int64)
+    number_of[used] = [numbers[name] for name in spelt]
+    return names, number_of[paths]

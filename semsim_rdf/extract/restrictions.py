@@ -30,19 +30,17 @@ class Restrictions:
         self._held = self._types = self._listed = Edges.join()
         if not len(rows.owners):
             return
-        # A restriction that has an IRI is a class like any other.
-        members = (
-            nodes.classes
-            | nodes.data.mask(rows.owners) & nodes.ordinary
-            | nodes.data.mask(unions.rows.values)
+        # A restriction that has an IRI is a class like any other, and so is a union.
+        members = nodes.classes | nodes.data.mask(
+            rows.owners[nodes.ordinary[rows.owners]], unions.rows.values
         )
-        taxonomy, self.class_of = build_concepts(
-            nodes, members, Edges.join(nodes.class_edges, unions.edges.within(members))
-        )
+        edges = Edges.join(nodes.class_edges, unions.edges.within(members))
+        taxonomy, self.class_of = build_concepts(nodes, members, edges)
         self._classes, types = taxonomy.hierarchy, nodes.types.where(nodes.individuals[nodes.types.sources])
-        self._types = Edges(types.sources, self.class_of[types.targets]).where(members[types.targets])
-        self._listed = Edges(unions.edges.sources, self.class_of[unions.edges.targets]).where(
-            ~members[unions.edges.sources]
+        # From each instance to its classes, and from each other member of a union to the union.
+        self._types, self._listed = (
+            Edges(terms, self.class_of[above]).where(members[above])
+            for terms, above in (types, unions.edges.where(~members[unions.edges.sources]))
         )
         # Rows get numbers past those of the terms, so that edges can lead to them.
         places = np.delete(np.arange(len(rows.owners), dtype=np.int32), self.alternatives.targets)
@@ -62,10 +60,8 @@ class Restrictions:
         """From each instance to the features that it inherits."""
         instances, types = self._types
         classes = distinct(types)
-        of_class, places = (
-            self.inheritance(feature_of, fillers).handed_down(classes),
-            classes.searchsorted(types),
-        )
+        of_class = self.inheritance(feature_of, fillers).handed_down(classes)
+        places = classes.searchsorted(types)
         refuse_too_many(int(of_class.sizes()[places].sum()))
         found, direct = of_class.take(places), Edges(self._held.sources, feature_of[self._held.targets])
         return Edges.join(
@@ -88,12 +84,9 @@ class Restrictions:
         terms, above = Edges.join(self._types, self._listed, (classes[parents.owners()], parents.items))
         unions = Edges(*(feature_of[end] for end in self.alternatives))
         plain = np.setdiff1d(np.arange(len(value_of), dtype=np.int32), unions.sources)
-        members = Sets.from_pairs(
-            *Edges.join((plain, plain), unions.where(unions.targets >= 0)), len(value_of)
-        )
-        return Fillers(
-            path_of, class_of, Sets.from_pairs(first_of[terms], above, count).take(value_of), members
-        )
+        members = Edges.join((plain, plain), unions.where(unions.targets >= 0))
+        above_values = Sets.from_pairs(first_of[terms], above, count).take(value_of)
+        return Fillers(path_of, class_of, above_values, Sets.from_pairs(*members, len(value_of)))
 
 
 def _required(nodes: Nodes, statements: Statements) -> tuple[Rows, Rows]:

@@ -27,10 +27,11 @@ class Rows(NamedTuple):
 
     @classmethod
     def join(cls, *parts: "Rows") -> "Rows":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        filled = [part for part in parts if len(part.owners)]
+        return filled[0] if len(filled) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def where(self, rows: Mask) -> "Rows":
-        return Rows(self.owners[rows], self.paths[rows], self.values[rows])
+        return self if rows.all() else Rows(self.owners[rows], self.paths[rows], self.values[rows])
 
 
 class Statements:

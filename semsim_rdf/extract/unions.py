@@ -47,9 +47,8 @@ def find_unions(nodes: Nodes, stated: Rows, rows: Rows) -> Unions:
     pairs = [
         (node, wider)
         for union, node in node_of.items()
-        for wider in (
-            set.intersection(*sorted(map(unions_with.__getitem__, union), key=len)) if union else ()
-        )
+        if union
+        for wider in set.intersection(*sorted(map(unions_with.__getitem__, union), key=len))
     ]
     values: Ids = np.array([node_of[frozenset(union)] for union in parts], np.int32)
     direct = members.where(rows.paths[members.targets] == paths[members.sources])

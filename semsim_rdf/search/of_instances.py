@@ -79,7 +79,10 @@ class OfInstances(Comparer):
         if of is None or len(set(is_class := (of.sets.items >= len(self.features.sets)).tolist())) < 2:
             return search(of)
         kinds = (np.flatnonzero(np.equal(is_class, wanted)) for wanted in (False, True))
-        found = [search(Candidates([of.iris[it] for it in places], of.sets.take(places))) for places in kinds]
+        found = [
+            search(Candidates([of.iris[it] for it in places.tolist()], of.sets.take(places)))
+            for places in kinds
+        ]
         return (next(found[kind]) for kind in is_class)
 
     def refuse_empty(self, operand: Array, name: str) -> None:
