@@ -26,6 +26,12 @@ def annotate(
             help="Write to this file: .ttl, .owl, .rdf, .nt, .nq, .trig, .jsonld or .sssom.tsv, and then maybe .gz.",
         ),
     ] = None,
+    update: Annotated[
+        bool,
+        Option(
+            "--update", help="Keep the weights that the target holds, and write only the links that changed."
+        ),
+    ] = False,
     merge: Annotated[bool, Option("--merge", help="Put the sources' own triples in the file too.")] = False,
     force: Annotated[
         bool,
@@ -75,7 +81,8 @@ def annotate(
     is_source = path and any(is_same_file(path, str(it)) for it in given)
     with about_to_write(None if is_source or file == "-" else path):
         model = sources.load()
-    if links:
+    # An update scores with the target's weights, which are not known yet.
+    if links and not update:
         announce(model, scoring, searches=True)
     else:
         say(model.summary())
@@ -85,6 +92,7 @@ def annotate(
         among=class_or_list(among),
         min_score=min_score,
         scheduler=scheduler,
+        update=update,
         merge=merge,
         force=force,
         graph=target_graph,

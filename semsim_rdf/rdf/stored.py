@@ -1,5 +1,6 @@
 """The names that the stored form of weights and links uses, and how to tell its triples from the user's."""
 
+import math
 import re
 from collections import Counter
 from hashlib import blake2b
@@ -7,7 +8,7 @@ from hashlib import blake2b
 import numpy as np
 
 from .namespaces import OURS, OWL, PROV, RDFS, SEMSIM, SEMSIM_NODES, TYPE
-from .terms import is_blank, literal
+from .terms import is_blank, literal, split_literal
 from .triples import Mask, Triples
 
 Row = tuple[str, str, str]
@@ -17,6 +18,9 @@ LEFT_OUT = SEMSIM + "leftOut"
 LINKS, WEIGHTING_NODES, SOFTWARE = (f"{SEMSIM_NODES}{kind}/" for kind in ("link", "weighting", "software"))
 # A merged copy of the user's sources records a hash of their triples, on this node and by this property.
 COPY = SOFTWARE + "copy", SEMSIM + "copyFingerprint"
+LINK_PROPERTIES = tuple(SEMSIM + name for name in ("source", "target", "score", "rank", "method"))
+# The nodes that record how the links were chosen and for which resources, and their two properties.
+RECORDS, LINKING, DIGEST_OF = SOFTWARE + "record/", SEMSIM + "linking", SEMSIM + "digestOf"
 
 _OWN_NODES = LINKS, WEIGHTING_NODES, SOFTWARE
 _OF_CONCEPTS = f"^{SEMSIM}(weight|ic)[A-Z]+$"
@@ -43,6 +47,13 @@ def weight_properties(weighting: str) -> tuple[str, str]:
     return f"{SEMSIM}weight{weighting.upper()}", f"{SEMSIM}ic{weighting.upper()}"
 
 
+def number_of(term: str) -> float:
+    try:
+        return float(split_literal(term).text)
+    except ValueError:
+        return math.nan
+
+
 def is_ours(subject: str, predicate: str, value: str) -> bool:
     """Whether `annotate` writes such a triple. What a user says about one of our nodes is the user's."""
     if subject.startswith(_OWN_NODES):
@@ -61,10 +72,11 @@ _IS_BORROWED = " || ".join(
     + f' && STRSTARTS(STR(?o), "{start}")' * bool(start)
     for nodes, borrowed, start in _BORROWED
 )
-IS_OURS = f"""(REGEX(STR(?p), "{_OF_CONCEPTS}") || isIRI(?s) && (
+IS_OURS = f"""(isIRI(?s) && (
     ({" || ".join(f'STRSTARTS(STR(?s), "{start}")' for start in _OWN_NODES)})
     && (STRSTARTS(STR(?p), "{SEMSIM}") || !isBlank(?o) && ({_IS_BORROWED}))
-    || STR(?p) = "{TYPE}" && STRSTARTS(STR(?s), "{SEMSIM}") && STR(?o) = "{OWL}AnnotationProperty"))"""
+    || STR(?p) = "{TYPE}" && STRSTARTS(STR(?s), "{SEMSIM}") && STR(?o) = "{OWL}AnnotationProperty")
+    || REGEX(STR(?p), "{_OF_CONCEPTS}"))"""
 
 
 def our_rows(triples: Triples) -> Mask:

@@ -2,26 +2,30 @@
 
 import os
 from collections.abc import Mapping
-from numbers import Integral
+from contextlib import AbstractContextManager
 from typing import IO, Any, NamedTuple, Protocol
 
 import pyoxigraph
 import rdflib
 from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
 
-from ..errors import OptionError
+from ..errors import OptionError, warn
 from ..extract.extraction import Extraction
-from ..measures.settings import as_strings, settings_from
+from ..measures.settings import as_strings
 from ..rdf.iris import is_valid
+from ..rdf.terms import Terms
 from ..read.in_memory import is_readable_graph
-from ..search.choosing import chosen_for_search
 from ..support.progress import Progress
 from ..support.text import counted
-from .content import DEFAULT_GRAPH_NAME, Content, method_of
+from .content import DEFAULT_GRAPH_NAME, Content
 from .embedded import OxigraphTarget, RdflibTarget
 from .files import FileTarget, write_links, write_rdf
+from .held import Change, Held
+from .held_weights import FULL_RUN, MUCH_DRIFT
 from .keeping import for_writing
+from .linking import Request
 from .remote import RemoteTarget
+from .updating import update_of
 
 
 class Target(Protocol):
@@ -35,6 +39,11 @@ class Target(Protocol):
 
     def write(self, content: Content) -> None: ...
 
+    def held(self) -> AbstractContextManager[Held]: ...
+
+    def change(self, change: Change) -> None:
+        """Called within `held`. It changes nothing if someone else has changed what was read."""
+
 
 class Summary(NamedTuple):
     """What `annotate` wrote, or on a dry run would write. It prints as a sentence.
@@ -47,6 +56,9 @@ class Summary(NamedTuple):
         method: The measure of the links, with the options that it depends on.
         triples: How many triples of ours were written. Merged ones are not counted.
         written: False on a dry run.
+        removed: How many links an update removed. A link whose rank or score changes is removed and written anew.
+        changed: How many resources an update gave other links. None after a full run.
+        drift: The share by which a full run would change the information content of the annotations.
 
     >>> import rdflib, semsim_rdf
     >>> summary = semsim_rdf.load("ontologies/people.ttl").annotate(rdflib.Graph(), links=1)
@@ -61,61 +73,101 @@ class Summary(NamedTuple):
     method: str | None
     triples: int
     written: bool
+    removed: int = 0
+    changed: int | None = None
+    drift: float = 0.0
 
     def __str__(self) -> str:
+        place = f"the graph <{self.graph}> of {self.target}" if self.graph else self.target
         parts = [f"the weights {', '.join(self.weightings)}"] if self.weightings else []
         if self.method:
             parts.append(f"{counted(self.links, 'link')} by {self.method}")
         size = f" ({counted(self.triples, 'triple')})" if self.triples else ""
-        place = f"the graph <{self.graph}> of {self.target}" if self.graph else self.target
-        return f"{'Wrote' if self.written else 'Would write'} {' and '.join(parts)}{size} to {place}."
+        wrote = f"{'Wrote' if self.written else 'Would write'} {' and '.join(parts)}{size} to {place}"
+        if self.changed is None:
+            return f"{wrote}."
+        drift = f" The weights have drifted by {self.drift:.1%}." if self.drift else ""
+        if not self.changed and not self.weightings:
+            return f"No link changes in {place}.{drift}"
+        removed = counted(self.removed, "link")
+        return f"{wrote}, in place of {removed}. This changes the links of {counted(self.changed, 'resource')}.{drift}"
 
 
-def annotate(extraction: Extraction, **request: Any) -> Summary:
-    """`request` has the arguments of `Model.annotate`."""
-    opened = open_target(
-        extraction, *map(request.get, ("target", "graph", "merge", "force", "graph_store", "query_url"))
-    )
-    content = content_of(
-        extraction,
-        *map(request.get, ("options", "links", "among", "min_score", "scheduler", "progress", "force")),
-    )
-    return write(opened, content, request["dry_run"], request["preview"])
-
-
-def content_of(
+def annotate(
     extraction: Extraction,
-    options: Mapping[str, Any],
+    *,
+    target: Any,
     links: int,
-    among: Any,
+    among: Terms | None,
     min_score: float,
     scheduler: Any,
-    progress: Progress,
+    update: bool,
+    merge: bool,
     force: bool,
-) -> Content:
-    if links is not None and (not isinstance(links, Integral) or links < 0):
-        raise OptionError(f"links must be a whole number from 0 upwards, not {links!r}.")
-    extraction = for_writing(extraction)
-    settings_from(options)
-    if links:
-        comparer = chosen_for_search(extraction, options)
-        neighbors = comparer.neighbors(links, among, min_score, scheduler)
-        steps = progress(neighbors, len(comparer.everything.iris), "Linking")
-        return Content(extraction, method_of(comparer), steps, force)
-    if among is not None or min_score or options.get("measure"):
-        raise OptionError(
-            "A measure, among and min_score choose links. Ask for some with links= (--links K)."
+    graph: Any,
+    graph_store: bool,
+    query_url: str | None,
+    dry_run: bool,
+    preview: IO[bytes] | None,
+    progress: Progress,
+    options: Mapping[str, Any],
+) -> Summary:
+    """The arguments are those of `Model.annotate`."""
+    opened = _open_target(extraction, target, graph, merge, force, update, graph_store, query_url)
+    request = Request(links, among, min_score, options, scheduler, progress)
+    request.check()
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        shown = (preview or nowhere) if dry_run else None
+        if update and (summary := _update(opened, extraction, request, shown)):
+            return summary
+        extraction = for_writing(extraction)
+        return _write(opened, Content(extraction, request.linking(extraction), force), shown)
+
+
+def _write(target: Target, content: Content, preview: IO[bytes] | None) -> Summary:
+    """With a `preview`, our triples go there, and no server is contacted."""
+    is_table = isinstance(target, FileTarget) and target.syntax is None
+    if preview is None:
+        target.write(content)
+    elif is_table:
+        write_links(preview, content)
+    else:
+        write_rdf(preview, content.rows(), content.extraction.triples.prefixes)
+    counts = content.link_count, content.method, content.triple_count
+    return Summary(
+        target.name, target.graph, () if is_table else tuple(content.weightings), *counts, preview is None
+    )
+
+
+def _update(
+    target: Target, extraction: Extraction, request: Request, preview: IO[bytes] | None
+) -> Summary | None:
+    """None if the target holds nothing of ours yet. With a `preview`, the triples to be added go there."""
+    with target.held() as held:
+        if (update := update_of(held, extraction, request, target.name)) is None:
+            return None
+        if preview is None:
+            target.change(update.change)
+        else:
+            write_rdf(preview, update.change.added, extraction.triples.prefixes)
+    if update.drift >= MUCH_DRIFT:
+        warn(
+            f"The weights in {target.name} have drifted: counting them again would change the annotations' "
+            f"information content by {update.drift:.0%}. {FULL_RUN}"
         )
-    extraction.require_taxonomy()
-    return Content(extraction, force=force)
+    written = update.weightings, update.links.added, update.method, len(update.change.added), preview is None
+    return Summary(
+        target.name, target.graph, *written, update.links.removed, update.links.lists, update.drift
+    )
 
 
-def open_target(
+def _open_target(
     extraction: Extraction,
     target: Any,
     graph: Any,
     merge: bool,
     force: bool,
+    update: bool,
     graph_store: bool,
     query_url: str | None,
 ) -> Target:
@@ -131,7 +183,7 @@ def open_target(
             "merge into a file and upload that."
         )
     if is_file:
-        return FileTarget(target, graph, merge, force, extraction)
+        return FileTarget(target, graph, merge, force, update, extraction)
     if is_url:
         return RemoteTarget(str(target), graph, graph_store, query_url)
     if isinstance(target, rdflib.Graph):
@@ -141,20 +193,6 @@ def open_target(
     raise OptionError(
         f"Cannot annotate a target of type {type(target).__name__}. A target is a path, a store's URL, "
         "an rdflib Graph or Dataset, or a pyoxigraph Store."
-    )
-
-
-def write(target: Target, content: Content, dry_run: bool, preview: IO[bytes] | None) -> Summary:
-    """Write the content. A dry run contacts no server, and writes our triples to `preview` instead."""
-    is_table = isinstance(target, FileTarget) and target.syntax is None
-    if dry_run:
-        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            write_links(preview or nowhere, content) if is_table else write_rdf(preview or nowhere, content)
-    else:
-        target.write(content)
-    counts = content.link_count, content.method, content.triple_count
-    return Summary(
-        target.name, target.graph, () if is_table else tuple(content.weightings), *counts, not dry_run
     )
 
 

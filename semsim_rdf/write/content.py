@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 from ..extract.extraction import Extraction
 from ..measures.weightings import WEIGHTINGS
@@ -10,31 +9,22 @@ from ..rdf.convert import nquads
 from ..rdf.namespaces import SEMSIM_NODES
 from ..rdf.stored import LINKS, SOFTWARE, Row
 from ..rdf.triples import Triples
-from ..search.comparer import Comparer, Hit
+from ..search.comparer import Hit
 from .keeping import refuse_to_lose, with_fingerprint
+from .linking import Linking, checksum
 from .stored_form import with_declarations, write_link, write_weights
 
-Neighbors = Iterable[tuple[str, list[Hit]]]
-
 DEFAULT_GRAPH_NAME = SEMSIM_NODES + "annotations"
+BATCH = 20_000
 
 
 class Content:
     """Weights and links. It can be gone through once, and counts what it has given out."""
 
-    def __init__(
-        self,
-        extraction: Extraction,
-        method: str | None = None,
-        neighbors: Neighbors = (),
-        force: bool = False,
-    ) -> None:
-        self.extraction, self.method, self._neighbors, self.force = extraction, method, neighbors, force
-        self.weightings = [
-            it for it in WEIGHTINGS if extraction.has_taxonomy and it in extraction.weighing.available
-        ]
-        # The weightings that are copied from the sources as they stand.
-        self.kept = [it for it in self.weightings if it in extraction.stored_weightings]
+    def __init__(self, extraction: Extraction, linking: Linking | None = None, force: bool = False) -> None:
+        self.extraction, self._linking, self.force = extraction, linking, force
+        self.weightings, self.method = weightings_of(extraction), linking.method if linking else None
+        self._neighbors = linking.neighbors() if linking else ()
         # Further triples of ours, which a target may add.
         self.extra: list[Row] = []
         self.link_count = self.triple_count = 0
@@ -57,48 +47,46 @@ class Content:
             yield row
 
     def _undeclared(self) -> Iterator[Row]:
-        # Each weighting names the program that made it.
-        programs: dict[Row, None] = {}
-        for weighting in self.weightings:
-            for row in self._weight_rows(weighting):
-                if row[0].startswith(SOFTWARE):
-                    programs[row] = None
-                else:
-                    yield row
-        yield from programs
+        yield from weight_rows(self.extraction, self.weightings)
         yield from self.extra
-        for source, rank, hit in self.links():
-            yield from write_link(LINKS, source, str(hit.iri), hit.score, rank, self.method or "")
-
-    def _weight_rows(self, weighting: str) -> Iterable[Row]:
-        if weighting not in self.kept:
-            rows = write_weights(self.extraction, weighting)
-            return with_fingerprint(rows, weighting) if WEIGHTINGS[weighting].is_counted else rows
-        reader = self.extraction.weighing.reader(weighting)
-        reader.read()  # Weights that do not fit are an error, and are not passed on.
-        return reader.rows()
+        if linking := self._linking:
+            total = 0
+            for source, rank, hit in self.links():
+                rows = list(write_link(LINKS, source, str(hit.iri), hit.score, rank, linking.method))
+                total = checksum([rows[0][0]], total)
+                yield from rows
+            yield from linking.digests
+            yield linking.record(self.link_count, total).row()
 
 
-def method_of(comparer: Comparer) -> str:
-    """The measure, and the options that its scores depend on, as the SPARQL functions take them."""
-    settings, extraction = comparer.settings, comparer.extraction
-    options: dict[str, Any] = settings.changes() | {
-        "weighting": None,
-        "norm": settings.row.uses_norm and settings.norm,
-    }
-    if settings.uses_ic and extraction.has_taxonomy:
-        options["weighting"] = settings.weighting or extraction.weighing.default
-    for name in ("properties", "exclude_properties"):
-        options[name] = ",".join(sorted(set(extraction.nodes.find_properties(options.get(name, ())))))
-    spelt = {
-        name: "true" if it is True else it for name, it in options.items() if it or isinstance(it, float)
-    }
-    return " ".join(
-        [settings.measure, *(f"{name}={spelt[name]}" for name in settings._fields if name in spelt)]
-    )
+def weightings_of(extraction: Extraction) -> list[str]:
+    return [it for it in WEIGHTINGS if extraction.has_taxonomy and it in extraction.weighing.available]
 
 
-def as_lines(rows: Iterator[Row], size: int) -> Iterator[list[bytes]]:
-    """The rows as lines of N-Triples, so many at a time."""
-    while batch := list(islice(rows, size)):
+def weight_rows(extraction: Extraction, weightings: list[str]) -> Iterator[Row]:
+    """Stored weights are copied from the sources as they stand, and others are computed."""
+    # Each weighting names the program that made it.
+    programs: dict[Row, None] = {}
+    for weighting in weightings:
+        for row in _rows_of(extraction, weighting):
+            if row[0].startswith(SOFTWARE):
+                programs[row] = None
+            else:
+                yield row
+    yield from programs
+
+
+def _rows_of(extraction: Extraction, weighting: str) -> Iterable[Row]:
+    if weighting not in extraction.stored_weightings:
+        rows = write_weights(extraction, weighting)
+        return with_fingerprint(rows, weighting) if WEIGHTINGS[weighting].is_counted else rows
+    reader = extraction.weighing.reader(weighting)
+    reader.read()  # Weights that do not fit are an error, and are not passed on.
+    return reader.rows()
+
+
+def as_lines(rows: Iterable[Row]) -> Iterator[list[bytes]]:
+    """The rows as lines of N-Triples, a batch at a time."""
+    rows = iter(rows)
+    while batch := list(islice(rows, BATCH)):
         yield b"".join(nquads(Triples.from_rows(batch))).splitlines(keepends=True)

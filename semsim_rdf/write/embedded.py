@@ -1,6 +1,7 @@
 """Targets in this process: rdflib graphs and datasets, and pyoxigraph stores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -12,11 +13,13 @@ from ..errors import OptionError, StoreError
 from ..extract.extraction import Extraction
 from ..rdf.convert import from_oxigraph, from_rdflib, to_rdflib
 from ..rdf.namespaces import PROV, SEMSIM
-from ..rdf.stored import is_ours
+from ..rdf.stored import Row, is_ours
 from ..rdf.triples import Triples
-from .content import DEFAULT_GRAPH_NAME, Content
+from .content import BATCH, DEFAULT_GRAPH_NAME, Content
+from .held import Change, HeldTriples, overtaken
+from .held_in_store import HeldInStore
 from .keeping import for_writing
-from .staging import occupied, refuse_if_occupied, replace_graph
+from .staging import change_graph, occupied, refuse_if_occupied, replace_graph
 
 
 def weights_graph(extraction: Extraction) -> rdflib.Graph:
@@ -30,8 +33,8 @@ def weights_graph(extraction: Extraction) -> rdflib.Graph:
 
 class OxigraphTarget:
     name = "the pyoxigraph store"
-    batch_size = 20_000
-    is_virtuoso = False
+    batch_size = BATCH
+    is_virtuoso, is_oxigraph = False, True
 
     def __init__(self, store: pyoxigraph.Store, graph: str) -> None:
         self.store, self.graph = store, graph
@@ -39,6 +42,18 @@ class OxigraphTarget:
 
     def write(self, content: Content) -> None:
         replace_graph(self, self.graph, content)
+
+    @contextmanager
+    def held(self) -> Iterator[HeldInStore]:
+        self._held = HeldInStore(self, self.graph)
+        yield self._held
+
+    def change(self, change: Change) -> None:
+        change_graph(self._held, change)
+
+    def lines(self, graph: str) -> list[bytes]:
+        text = self.store.dump(format=pyoxigraph.RdfFormat.N_TRIPLES, from_graph=pyoxigraph.NamedNode(graph))
+        return (text or b"").splitlines(keepends=True)
 
     def values(self, query: str) -> list[list[str]]:
         solutions = self.store.query(query)
@@ -77,22 +92,39 @@ class RdflibTarget:
             raise OptionError(
                 "A plain rdflib graph has no named graphs. Give a Dataset, or leave out graph=."
             )
-        self.old = []
-        for triple in self.member:
-            if is_ours(*map(from_rdflib, triple)):
-                self.old.append(triple)
-            elif self.graph:
-                raise occupied(self.graph, self.name, map(from_rdflib, triple))
+        self._old = self._ours()
 
     def write(self, content: Content) -> None:
-        old = ((from_rdflib(s), from_rdflib(p), from_rdflib(o)) for s, p, o in self.old)
-        content.refuse_to_lose_weights(lambda: Triples.from_rows(old), self.name.capitalize())
+        content.refuse_to_lose_weights(lambda: Triples.from_rows(self._old), self.name.capitalize())
+        self._apply(self._old, content.rows())
+
+    @contextmanager
+    def held(self) -> Iterator[HeldTriples]:
+        yield HeldTriples(Triples.from_rows(self._old))
+
+    def change(self, change: Change) -> None:
+        if any(change):
+            if self._ours().keys() != self._old.keys():
+                raise overtaken(self.name)
+            self._apply(*change)
+
+    def _ours(self) -> dict[Row, Any]:
+        """Our triples, each with rdflib's terms for it."""
+        ours = {}
+        for s, p, o in self.member:
+            if is_ours(*(row := (from_rdflib(s), from_rdflib(p), from_rdflib(o)))):
+                ours[row] = s, p, o
+            elif self.graph:
+                raise occupied(self.graph, self.name, row)
+        return ours
+
+    def _apply(self, removed: Iterable[Row], added: Iterable[Row]) -> None:
         node = lru_cache(256)(to_rdflib)
-        new = [tuple(map(node, row)) for row in content.rows()]
+        old, new = [self._old[row] for row in removed], [tuple(map(node, row)) for row in added]
         try:
-            self._exchange(self.old, new)
+            self._exchange(old, new)
         except BaseException:
-            self._exchange(new, self.old)
+            self._exchange(new, old)
             raise
         self.member.bind("semsim", SEMSIM, override=False)
 

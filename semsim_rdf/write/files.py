@@ -4,7 +4,8 @@ import gzip
 import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -17,13 +18,15 @@ from ..extract.extraction import Extraction
 from ..rdf.convert import nquads
 from ..rdf.iris import is_valid
 from ..rdf.namespaces import PREFIXES, SKOS
-from ..rdf.stored import COPY, copy_fingerprint
+from ..rdf.stored import COPY, Row, copy_fingerprint
 from ..rdf.triples import Triples
 from ..support.drafts import replacing
 from .content import DEFAULT_GRAPH_NAME, Content, as_lines
+from .held import Change, HeldTriples
 from .merging import check_written, own_triples
 from .old_file import OldFile
 from .sssom import Mapping, write_sssom
+from .stored_form import with_declarations
 from .xml_writer import rdf_xml
 
 # None stands for SSSOM.
@@ -38,7 +41,6 @@ SYNTAXES = {
     ".jsonld": RdfFormat.JSON_LD,
     ".tsv": None,
 }
-_BATCH = 20_000
 _PREFIX_NAME = re.compile(r"(?!(?i:xml))([A-Za-z][A-Za-z0-9_-]*)?")
 
 
@@ -46,7 +48,7 @@ class FileTarget:
     """A path or a binary stream. A stream always gets Turtle."""
 
     def __init__(
-        self, target: Any, graph: str | None, merge: bool, force: bool, extraction: Extraction
+        self, target: Any, graph: str | None, merge: bool, force: bool, update: bool, extraction: Extraction
     ) -> None:
         self.stream = target if hasattr(target, "write") else None
         self.name = "the output" if self.stream else os.fspath(target)
@@ -61,6 +63,12 @@ class FileTarget:
             )
         if merge and self.syntax is None:
             raise OptionError(f"{self.name} would hold links alone, so it cannot be merged.")
+        if update and (self.stream or self.syntax is None):
+            raise OptionError(
+                f"update=True (--update) needs a target whose weights can be read, which {self.name} is not. "
+                "Name an RDF file (-o) or a store."
+            )
+        self._prefixes = extraction.triples.prefixes
         self.graph = graph or (DEFAULT_GRAPH_NAME if suffix in (".nq", ".trig") else None)
         self.old = OldFile(path, extraction, force) if path else None
         self.rewrites_source = bool(self.old and self.old.is_source)
@@ -72,41 +80,62 @@ class FileTarget:
             self.old.check_for_table()
 
     def write(self, content: Content) -> None:
-        if self.theirs and not self.rewrites_source:
-            content.extra.append((*COPY, copy_fingerprint(self.theirs)))
+        content.extra += self._mark_of_copy()
+
+        def fill(file: Any) -> None:
+            self._write_rdf(file, content.rows()) if self.syntax else write_links(file, content)
+
         if self.old is None:
-            self._fill(self.stream, content)
-            return
-        self.old.check_weights(content)
-        packed = self.old.path.suffix.lower() == ".gz"
-        with replacing(self.old.path, self.old.check_unchanged) as draft:
+            fill(self.stream)
+        else:
+            self.old.check_weights(content)
+            self._replace(self.old, fill)
+
+    @contextmanager
+    def held(self) -> Iterator[HeldTriples]:
+        assert self.old
+        self._held = HeldTriples(self.old.ours_in(self.graph))
+        yield self._held
+
+    def change(self, change: Change) -> None:
+        assert self.old
+        if any(change) or self.theirs is not None:
+            rows = [row for row in self._held.after(change) if COPY[1] not in row[:2]]
+            rows += with_declarations(self._mark_of_copy())
+            self._replace(self.old, lambda file: self._write_rdf(file, rows))
+
+    def _mark_of_copy(self) -> list[Row]:
+        return [(*COPY, copy_fingerprint(self.theirs))] if self.theirs and not self.rewrites_source else []
+
+    def _replace(self, old: OldFile, fill: Callable[[Any], None]) -> None:
+        packed = old.path.suffix.lower() == ".gz"
+        with replacing(old.path, old.check_unchanged) as draft:
             with draft.open("wb") as file, gzip.GzipFile("", "wb", 6, file, 0) if packed else file as output:
-                self._fill(output, content)
+                fill(output)
             if self.theirs and draft.is_file():
                 check_written(draft, self.theirs, self.name)
 
-    def _fill(self, file: Any, content: Content) -> None:
-        if self.syntax is None:
-            write_links(file, content)
-        else:
-            write_rdf(file, content, self.syntax, self.graph, self.theirs)
+    def _write_rdf(self, file: IO[bytes], rows: Iterable[Row]) -> None:
+        assert self.syntax
+        write_rdf(file, rows, self._prefixes, self.syntax, self.graph, self.theirs)
 
 
 def write_rdf(
     file: IO[bytes],
-    content: Content,
+    rows: Iterable[Row],
+    of_sources: Iterable[tuple[str, str]],
     syntax: RdfFormat = RdfFormat.TURTLE,
     graph: str | None = None,
     theirs: Triples | None = None,
 ) -> None:
     end = f" <{graph}> .\n".encode() if graph else b" .\n"
-    ours = (b"".join(lines).replace(b" .\n", end) for lines in as_lines(content.rows(), _BATCH))
+    ours = (b"".join(lines).replace(b" .\n", end) for lines in as_lines(rows))
     chunks = chain(nquads(theirs) if theirs else (), ours)
     if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
         file.writelines(chunks)
         return
     quads = chain.from_iterable(pyoxigraph.parse(it, RdfFormat.N_QUADS, lenient=True) for it in chunks)
-    prefixes = _prefixes(content.extraction.triples.prefixes)
+    prefixes = _prefixes(of_sources)
     if syntax == RdfFormat.RDF_XML:
         file.writelines(map(str.encode, rdf_xml(quads, prefixes)))
     else:

@@ -15,8 +15,8 @@ from ..extract.strays import is_stray
 from ..measures.weightings import COUNTED_WEIGHTINGS
 from ..rdf.names import Names
 from ..rdf.namespaces import SEMSIM
-from ..rdf.stored import Row, weight_properties, weighting_node
-from ..rdf.terms import literal, split_literal
+from ..rdf.stored import Row, number_of, weight_properties, weighting_node
+from ..rdf.terms import literal
 from ..rdf.triples import Triples
 from ..search.losses import losses
 
@@ -28,7 +28,7 @@ _INPUTS = "formatVersion", "taxonomyFingerprint", "annotationFingerprint"
 
 def for_writing(extraction: Extraction) -> Extraction:
     """The same sources, with those stored weights set aside that are to be counted again."""
-    kept = [it for it in extraction.stored_weightings if _is_kept(extraction, it)]
+    kept = [it for it in extraction.stored_weightings if is_kept(extraction, it)]
     return _with_only(extraction, kept)
 
 
@@ -38,13 +38,17 @@ def _with_only(extraction: Extraction, kept: list[str]) -> Extraction:
     if (kept, rules) == (extraction.stored_weightings, extraction.rules):
         return extraction
     changed = Extraction(extraction.reading, extraction.options, rules, kept)
-    for message in losses(changed):
-        if message not in losses(extraction):
-            warn(message)
+    warn_of_further_losses(extraction, changed)
     return changed
 
 
-def _is_kept(extraction: Extraction, weighting: str) -> bool:
+def warn_of_further_losses(loaded: Extraction, changed: Extraction) -> None:
+    for message in losses(changed):
+        if message not in losses(loaded):
+            warn(message)
+
+
+def is_kept(extraction: Extraction, weighting: str) -> bool:
     reader = extraction.weighing.reader(weighting)
     return bool(_why_precious(reader, extraction, len(extraction.corpus.resources)))
 
@@ -73,7 +77,7 @@ def refuse_to_lose(old: Triples, extraction: Extraction, written: list[str], pla
 def with_fingerprint(rows: Iterable[Row], weighting: str) -> list[Row]:
     """Freshly counted weights, with a fingerprint by which a later run can tell that they were edited."""
     rows, ic_property = list(rows), weight_properties(weighting)[1]
-    fingerprint = _fingerprint(_number(value) for _, predicate, value in rows if predicate == ic_property)
+    fingerprint = _fingerprint(number_of(value) for _, predicate, value in rows if predicate == ic_property)
     return [(weighting_node(weighting), SEMSIM + "icFingerprint", literal(fingerprint)), *rows]
 
 
@@ -137,15 +141,8 @@ def _is_within(some: WeightsReader, others: WeightsReader) -> bool:
 def _values(reader: WeightsReader, predicate: str) -> defaultdict[str, list[float]]:
     values = defaultdict(list)
     for concept, term in zip(*map(reader.triples.texts, reader.triples.pairs(predicate)), strict=True):
-        values[concept].append(_number(term))
+        values[concept].append(number_of(term))
     return values
-
-
-def _number(term: str) -> float:
-    try:
-        return float(split_literal(term).text)
-    except ValueError:
-        return math.nan
 
 
 def _fingerprint(ics: Iterable[float]) -> str:

@@ -32,7 +32,7 @@ class OldFile:
         # This is taken before the file is read, so that any later edit is seen.
         self._digest = self._digest_now()
         self._document = Document(str(path), path)
-        self._ours = Triples.from_rows([])
+        self._ours: Triples | None = None
         reading = extraction.reading
         self.is_source = self._is_among(
             reading.path_of(it) for it in reading.sources if it not in reading.imports
@@ -60,13 +60,13 @@ class OldFile:
         if not self._matters:
             return
         try:
-            reading = read_document(self._document, replace(self._options, cache=False))
+            reading = self._read()
         except SourceError as error:
             raise OptionError(f"{error} It may hold your data. Write to another file, or {_FORCE}.") from None
         old = reading.triples
         ours = our_rows(old)
         self._ours = old.where(ours)
-        self._check_graphs(graph)
+        self._check_graphs(self._ours, graph)
         if len(old) and ours.all():
             return
         if theirs is not None and self.is_source:
@@ -81,7 +81,16 @@ class OldFile:
 
     def check_weights(self, content: Content) -> None:
         """Raise if it holds weights that the content neither keeps nor may replace."""
-        content.refuse_to_lose_weights(lambda: self._ours, str(self.path))
+        content.refuse_to_lose_weights(lambda: self._ours or Triples.from_rows([]), str(self.path))
+
+    def ours_in(self, graph: str | None) -> Triples:
+        """Our triples that a run for this graph replaces."""
+        ours = self._ours
+        if ours is None:
+            old = self._read().triples if self._has_content else Triples.from_rows([])
+            ours = old.where(our_rows(old))
+        ids = ours.graphs
+        return ours if ids is None else ours.where((ids < 0) | np.isin(ids, ours.find(graph or "")))
 
     def check_unchanged(self) -> None:
         if self._digest_now() != self._digest:
@@ -89,17 +98,24 @@ class OldFile:
                 f"{self.path} was changed while annotate ran, and is left as it is. Run it again."
             )
 
+    def _read(self) -> Reading:
+        return read_document(self._document, replace(self._options, cache=False))
+
+    @property
+    def _has_content(self) -> bool:
+        return self.path.is_file() and self.path.stat().st_size > 0
+
     @property
     def _matters(self) -> bool:
         """`force` does not reach a source, since a mistyped name would then destroy it."""
-        return self.path.is_file() and self.path.stat().st_size > 0 and (self.is_source or not self._force)
+        return self._has_content and (self.is_source or not self._force)
 
-    def _check_graphs(self, graph: str | None) -> None:
+    def _check_graphs(self, ours: Triples, graph: str | None) -> None:
         """A run replaces its own graph. Our triples in another one are the result of another run."""
-        ids = self._ours.graphs
+        ids = ours.graphs
         if ids is None or self._force:
             return
-        if others := set(self._ours.texts(np.unique(ids[ids >= 0]))) - {graph}:
+        if others := set(ours.texts(np.unique(ids[ids >= 0]))) - {graph}:
             raise OptionError(
                 f"{self.path} holds weights or links in the graph <{min(others)}>, and they would be lost. "
                 f"Name that graph with graph= (--target-graph), write to another file, or {_FORCE}."

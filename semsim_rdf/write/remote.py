@@ -2,7 +2,8 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import IO
 
 import httpx
@@ -13,12 +14,13 @@ from ..rdf.stored import Row, is_ours
 from ..rdf.triples import Triples
 from ..read.paging import TYPED_STRING, Pager
 from ..support.client import Client, parse_url, shown
-from .content import DEFAULT_GRAPH_NAME, Content, as_lines
-from .staging import occupied, replace_graph
+from .content import BATCH, DEFAULT_GRAPH_NAME, Content, as_lines
+from .held import Change, HeldTriples, overtaken
+from .held_in_store import HeldInStore
+from .staging import change_graph, occupied, replace_graph
 
 # Virtuoso fails near 1,000 triples in an update.
 UPDATE_BATCH = 500
-UPLOAD_BATCH = 20_000
 # To get the update URL from a Graph Store URL, we replace its ending. These are the endings of Oxigraph,
 # Fuseki, Virtuoso (two) and RDF4J.
 _UPDATE_BESIDE = {
@@ -31,6 +33,8 @@ _UPDATE_BESIDE = {
 # We get the query URL from an update URL in the same way. Other stores take both at one URL.
 _QUERY_BESIDE = {"/update": ["/query", "/sparql", ""], "/statements": [""]}
 _NO_SUCH_SERVICE = (200, 204, 400, 404, 405, 406, 415, 501)
+# Before 0.5, Oxigraph may refuse an update of more than a megabyte.
+_OXIGRAPH = re.compile(r"Oxigraph/(?!0\.[0-4]\.)")
 # N-Triples writes an invalid IRI with escapes. We cannot send it, since SPARQL undoes escapes before it parses.
 _ESCAPED_IRI = re.compile(rb'^[^"\n]*?(<[^>\n]*\\[^>\n]*>)', re.MULTILINE)
 
@@ -45,11 +49,43 @@ class RemoteTarget:
         self.name, self.graph = shown(given), graph or DEFAULT_GRAPH_NAME
         self.update_url, self.batch_size = given, UPDATE_BATCH
         self.upload_url: httpx.URL | None = None
+        self.is_oxigraph = False
         self.given_query_url = None if query_url is None else parse_url(query_url)
         if graph_store or "/sparql-graph-crud" in given.path:
             self._take_as_graph_store()
 
     def write(self, content: Content) -> None:
+        with self._connected() as takes_queries:
+            if takes_queries:
+                replace_graph(self, self.graph, content)
+                return
+            old = self._get()
+            content.refuse_to_lose_weights(
+                lambda: Triples.from_rows(old), f"The graph <{self.graph}> of {self.name}"
+            )
+            self._put(old, content.rows())
+
+    @contextmanager
+    def held(self) -> Iterator[HeldInStore | HeldTriples]:
+        with self._connected() as takes_queries:
+            self._held = (
+                HeldInStore(self, self.graph)
+                if takes_queries
+                else HeldTriples(Triples.from_rows(self._get()))
+            )
+            yield self._held
+
+    def change(self, change: Change) -> None:
+        if isinstance(self._held, HeldInStore):
+            change_graph(self._held, change)
+        elif any(change):
+            if set(old := self._get()) != set(self._held.rows()):
+                raise overtaken(self.name)
+            self._put(old, self._held.after(change))
+
+    @contextmanager
+    def _connected(self) -> Iterator[bool]:
+        """Find the store's services. This gives False for a Graph Store that has no others."""
         url, other = self.update_url, self.given_query_url
         with Client(url) as self.client, Client(other or url) as separate:
             shares_login = other is None or (other.scheme, other.netloc) == (url.scheme, url.netloc)
@@ -65,18 +101,16 @@ class RemoteTarget:
                 )
             if found is not None:
                 self.query_url = found
-                replace_graph(self, self.graph, content)
-            elif self.upload_url is not None:
-                self._put(self.upload_url.copy_merge_params({"graph": self.graph}), content)
-            else:
+            elif self.upload_url is None:
                 raise OptionError(
                     f"Found no query service at or beside {self.name}, and annotate needs one to check what "
                     "it writes. Give the URL of the update service, which often ends in /update, "
                     "or name the query service with query_url= (--query-url)."
                 )
+            yield found is not None
 
     def _take_as_graph_store(self) -> None:
-        self.upload_url, self.batch_size = self.update_url, UPLOAD_BATCH
+        self.upload_url, self.batch_size = self.update_url, BATCH
         self.update_url = [*_beside(self.upload_url, _UPDATE_BESIDE), self.upload_url][0]
 
     @property
@@ -92,8 +126,19 @@ class RemoteTarget:
         found = Pager(self.reader, self.query_url).rows(variables, pattern)
         return [tuple(term.removesuffix(TYPED_STRING) for term in row) for row in found]
 
+    def lines(self, graph: str) -> list[bytes]:
+        query = {"query": f"CONSTRUCT {{ ?s ?p ?o }} {{ GRAPH <{graph}> {{ ?s ?p ?o }} }}"}
+        answer = self.reader.send(
+            "POST", self.query_url, data=query, headers={"Accept": "application/n-triples"}
+        )
+        return answer.content.splitlines(keepends=True)
+
     def update(self, text: str, patient: bool = True) -> None:
-        answer = self.client.send("POST", self.update_url, patient, data={"update": text})
+        # More stores take a form, but encoding a large one takes seconds.
+        plain = {"content": text.encode(), "headers": {"Content-Type": "application/sparql-update"}}
+        request = plain if self.is_oxigraph else {"data": {"update": text}}
+        answer = self.client.send("POST", self.update_url, patient, **request)
+        self.is_oxigraph = bool(_OXIGRAPH.match(answer.headers.get("Server", "")))
         if "X-SQL-State" in answer.headers:
             raise StoreError(f"{self.name} ran out of time in an update.")
 
@@ -127,27 +172,28 @@ class RemoteTarget:
                 return candidate
         return None
 
-    def _put(self, url: httpx.URL, content: Content) -> None:
+    @property
+    def _graph_url(self) -> httpx.URL:
+        assert self.upload_url
+        return self.upload_url.copy_merge_params({"graph": self.graph})
+
+    def _put(self, old: list[Row], rows: Iterable[Row]) -> None:
         """Replace the graph in one request, because the Graph Store Protocol cannot swap in a staging graph."""
-        old = list(self._get(url))
-        content.refuse_to_lose_weights(
-            lambda: Triples.from_rows(old), f"The graph <{self.graph}> of {self.name}"
-        )
         for triple in old:
             if not is_ours(*triple):
                 raise occupied(self.graph, self.name, triple)
         with tempfile.TemporaryFile() as file:
-            file.writelines(_checked(b"".join(lines)) for lines in as_lines(content.rows(), UPLOAD_BATCH))
+            file.writelines(_checked(b"".join(lines)) for lines in as_lines(rows))
             headers = {"Content-Type": "text/turtle", "Content-Length": str(file.tell())}
-            self.client.send("PUT", url, content=_Rereadable(file), headers=headers)
+            self.client.send("PUT", self._graph_url, content=_Rereadable(file), headers=headers)
 
-    def _get(self, url: httpx.URL) -> Iterator[Row]:
+    def _get(self) -> list[Row]:
         import pyoxigraph
 
         try:
-            text = self.client.send("GET", url, headers={"Accept": "text/turtle"}).content
-            for quad in pyoxigraph.parse(text, pyoxigraph.RdfFormat.TURTLE, lenient=True):
-                yield from_oxigraph(quad.subject), from_oxigraph(quad.predicate), from_oxigraph(quad.object)
+            text = self.client.send("GET", self._graph_url, headers={"Accept": "text/turtle"}).content
+            quads = pyoxigraph.parse(text, pyoxigraph.RdfFormat.TURTLE, lenient=True)
+            return [(from_oxigraph(s), from_oxigraph(p), from_oxigraph(o)) for s, p, o, _ in quads]
         except SyntaxError:
             raise StoreError(
                 f"{self.name} is not a Graph Store: it does not give a graph as Turtle."
@@ -155,6 +201,7 @@ class RemoteTarget:
         except StoreError as error:
             if error.status != 404:
                 raise
+            return []
 
 
 class _Rereadable:

@@ -1,4 +1,7 @@
-"""Replace our graph in a store: fill a staging graph, count it, and swap it in with one update.
+"""Replace or change our graph in a store, with one update, so that readers see the old result or the new.
+
+Oxigraph gets the triples that differ in that update itself. Other stores limit the size of an update, so we
+fill staging graphs, count them, and swap them in.
 
 A plain COPY or MOVE is not safe, because it empties the target if the staging graph is gone. That happens
 when a request is retried, or when another run has cleaned up. So each run takes a lease, which is a triple
@@ -6,36 +9,25 @@ that a later run removes. The swap does nothing unless the run still has its lea
 """
 
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from hashlib import blake2b
-from typing import Protocol
+from itertools import chain, filterfalse, islice
+
+import pyoxigraph
+from pyoxigraph import RdfFormat
 
 from ..errors import OptionError, StoreError
-from ..measures.weightings import COUNTED_WEIGHTINGS
-from ..rdf.namespaces import RDF, RDFS, STAGING
-from ..rdf.stored import IS_OURS, Row, weight_properties, weighting_node
-from ..rdf.triples import Triples
+from ..rdf.namespaces import RDF, RDFS, SEMSIM, STAGING
+from ..rdf.stored import IS_OURS, Row
 from ..support.text import one_line
 from .content import Content, as_lines
+from .held import Change, held_weights, overtaken
+from .held_in_store import HeldInStore, Store, size_of
 
-
-class Store(Protocol):
-    name: str
-    batch_size: int
-
-    @property
-    def is_virtuoso(self) -> bool: ...
-
-    def values(self, query: str) -> list[list[str]]:
-        """Run a SELECT query, and give the text of each cell."""
-
-    def rows(self, variables: Sequence[str], pattern: str) -> list[tuple[str, ...]]:
-        """The terms of all the pattern's solutions, however many there are."""
-
-    def update(self, text: str, patient: bool = True) -> None: ...
-
-    def add(self, graph: str, lines: list[bytes]) -> None: ...
+# Up to this many triples are compared in memory. Oxigraph takes an update of up to 128 MB.
+MOST_COMPARED = 1_200_000
+_LARGEST_UPDATE = 120_000_000
 
 
 def occupied(graph: str, place: str, triple: Iterable[str]) -> OptionError:
@@ -53,28 +45,67 @@ def refuse_if_occupied(store: Store, graph: str) -> None:
 
 
 def replace_graph(store: Store, graph: str, content: Content) -> None:
+    with _running(store, graph) as run:
+        held = HeldInStore(store, graph)
+        refuse_if_occupied(store, graph)
+        content.refuse_to_lose_weights(lambda: held_weights(held), f"The graph <{graph}> of {store.name}")
+
+        def refuse_if_occupied_since() -> None:
+            if held.has_changed():
+                refuse_if_occupied(store, graph)
+
+        run.take_lease()
+        lines = _lines(content.rows())
+        if store.is_oxigraph and held.size <= MOST_COMPARED:
+            new = list(islice(lines, MOST_COMPARED + 1))
+            lines = chain(new, lines)
+            if len(new) <= MOST_COMPARED and len(old := store.lines(graph)) == held.size:
+                refuse_if_occupied_since()
+                if run.send(_without(old, new), _without(new, old), len(new)):
+                    return
+        count = run.stage(run.staging, lines)
+        refuse_if_occupied_since()
+        run.swap(graph, count)
+
+
+def change_graph(held: HeldInStore, change: Change) -> None:
+    if not any(change):
+        return
+    store, (removed, added) = held.store, (list(_lines(rows)) for rows in change)
+    expected = held.size - len(removed) + len(added)
+
+    def refuse_if_changed() -> None:
+        if held.has_changed():
+            raise overtaken(store.name)
+
+    with _running(store, held.graph) as run:
+        run.take_lease()
+        refuse_if_changed()
+        if store.is_oxigraph and run.send(removed, added, expected):
+            return
+        run.stage(run.staging, iter(added))
+        run.stage(run.removing, iter(removed))
+        refuse_if_changed()
+        run.swap(run.removing, expected)
+
+
+@contextmanager
+def _running(store: Store, graph: str) -> Iterator["_Run"]:
+    """Tidy up after a run, and say what a failure has left in the graph."""
     run = _Run(store, graph)
     try:
-        refuse_if_occupied(store, graph)
-        content.refuse_to_lose_weights(run.old_weights, f"The graph <{graph}> of {store.name}")
-        leftovers = run.take_lease()
-        try:
-            run.stage(content)
-            refuse_if_occupied(store, graph)
-        except BaseException:
+        yield run
+    except BaseException as error:
+        # After a swap has been sent the staging graphs stay, as the store may still be copying from them.
+        if run.leftovers is not None and not run.has_swapped:
             run.drop([run.staging], patient=False)
+        if not isinstance(error, StoreError):
             raise
-    except StoreError as error:
-        raise StoreError(f"{error} The graph <{graph}> is as it was.", error.status) from None
-    try:
-        run.swap(content.triple_count)
-    except StoreError as error:
-        # The staging graph stays, as the store may still be copying from it.
+        state = "holds the previous result or a newer one. Run annotate again"
         raise StoreError(
-            f"{error} The graph <{graph}> holds the previous result or a newer one. Run annotate again.",
-            error.status,
+            f"{error} The graph <{graph}> {state if run.has_swapped else 'is as it was'}.", error.status
         ) from None
-    run.drop([run.staging, *leftovers])
+    run.drop([run.staging, *(run.leftovers or ())])
 
 
 class _Run:
@@ -83,82 +114,127 @@ class _Run:
         # The staging graphs of all runs for this graph start with this IRI.
         self.family = STAGING + blake2b(graph.encode(), digest_size=8).hexdigest()
         self.staging = f"{self.family}/{os.urandom(8).hex()}"
+        # An update stages the triples that it removes too.
+        self.removing = f"{self.staging}/removed"
+        # The staging graphs of earlier runs, once we have the lease.
+        self.leftovers: list[str] | None = None
+        self.has_swapped = False
         self.listed = f"<{self.family}> <{RDFS}member>"
         self.holder = f"<{self.family}> <{RDF}value>"
         self.leased = f"GRAPH <{self.staging}/lease> {{ {self.holder} ?run }}"
 
-    def old_weights(self) -> Triples:
-        rows: list[Row] = []
-        for weighting in COUNTED_WEIGHTINGS:
-            node = weighting_node(weighting)
-            said = self.store.rows("po", f"GRAPH <{self.graph}> {{ <{node}> ?p ?o }}")
-            rows += [(node, p, o) for p, o in said]
-            for iri in weight_properties(weighting):
-                values = self.store.rows("so", f"GRAPH <{self.graph}> {{ ?s <{iri}> ?o }}")
-                rows += [(s, iri, o) for s, o in values]
-        return Triples.from_rows(rows)
-
-    def take_lease(self) -> list[str]:
-        """Take the lease from any earlier runs, so that they cannot swap. Return their staging graphs."""
+    def take_lease(self) -> None:
+        """Take the lease from any earlier runs, so that they cannot swap."""
         found = self.store.values(f"SELECT ?run {{ GRAPH ?g {{ {self.listed} ?run }} }}")
         held = f"GRAPH ?g {{ {self.holder} ?run }}"
         self.store.update(
             f"DELETE {{ {held} }} WHERE {{ {held} }} ; INSERT DATA {{ GRAPH <{self.staging}/lease> "
             f"{{ {self.listed} <{self.staging}> . {self.holder} <{self.staging}> }} }}"
         )
-        return [name for (name,) in found if name.removeprefix(self.family + "/").isalnum()]
+        self.leftovers = [name for (name,) in found if name.removeprefix(self.family + "/").isalnum()]
 
-    def stage(self, content: Content) -> None:
-        for lines in as_lines(content.rows(), self.store.batch_size):
-            self.store.add(self.staging, lines)
-        if (count := self._count(self.staging)) != content.triple_count:
+    def send(self, removed: list[bytes], added: list[bytes], expected: int) -> bool:
+        """Change the graph without staging. False if the triples do not fit in an update."""
+        try:
+            old, new = (f"GRAPH <{self.graph}> {{ {_abridged(lines)} }}" for lines in (removed, added))
+        except SyntaxError:
+            return False
+        if len(old) + len(new) > _LARGEST_UPDATE:
+            return False
+        update = f"PREFIX s: <{SEMSIM}> DELETE {{ {old} }} INSERT {{ {new} }} WHERE {{ {self.leased} }}"
+        try:
+            self._commit(update, expected)
+        except StoreError as error:
+            if error.status not in (400, 413):
+                raise
+            self.has_swapped = False
+        return self.has_swapped
+
+    def stage(self, graph: str, lines: Iterator[bytes]) -> int:
+        sent = 0
+        while batch := list(islice(lines, self.store.batch_size)):
+            self.store.add(graph, batch)
+            sent += len(batch)
+        if (count := size_of(self.store, graph)) != sent:
             self._refuse_if_overtaken()
             raise StoreError(
-                f"{self.store.name} accepted {content.triple_count:,} triples, but a query finds {count:,} of them."
+                f"{self.store.name} accepted {sent:,} triples, but a query finds {count:,} of them."
             )
+        return sent
 
-    def swap(self, expected: int) -> None:
-        try:
-            self.store.update(self._copying() if self.store.is_virtuoso else self._exchanging())
-        except StoreError as error:
-            if error.status == 500:
-                self._refuse_if_overtaken()
-            raise
-        self._refuse_if_overtaken()
-        if (count := self._count(self.graph)) != expected:
-            raise StoreError(
-                f"{self.store.name} has {count:,} triples in the graph, not the {expected:,} written."
-            )
+    def swap(self, removing: str, expected: int) -> None:
+        """Remove the triples of the graph `removing`, which may be the target itself, and add the staged ones."""
+        self._commit(
+            self._copying(removing) if self.store.is_virtuoso else self._exchanging(removing), expected
+        )
 
     def drop(self, stagings: list[str], patient: bool = True) -> None:
         """Drop staging graphs. A failure is harmless, because the next run finds them through their leases."""
         with suppress(StoreError):
             for name in stagings:
-                self.store.update(f"DROP SILENT GRAPH <{name}>", patient)
-                self.store.update(f"DROP SILENT GRAPH <{name}/lease>", patient)
+                for ending in ("", "/removed", "/lease"):
+                    self.store.update(f"DROP SILENT GRAPH <{name}{ending}>", patient)
 
-    def _exchanging(self) -> str:
-        old, new = f"GRAPH <{self.graph}> {{ ?a ?b ?c }}", f"GRAPH <{self.staging}> {{ ?s ?p ?o }}"
+    def _commit(self, update: str, expected: int) -> None:
+        self.has_swapped = True
+        try:
+            self.store.update(update)
+        except StoreError as error:
+            if error.status == 500:
+                self._refuse_if_overtaken()
+            raise
+        self._refuse_if_overtaken()
+        if (count := size_of(self.store, self.graph)) != expected:
+            raise StoreError(
+                f"{self.store.name} has {count:,} triples in the graph, not the {expected:,} expected."
+            )
+
+    def _to_remove(self, removing: str) -> str:
+        """A pattern for the target's triples ?a ?b ?c. Virtuoso gives decimals rounded, so any literal matches."""
+        old = f"GRAPH <{self.graph}> {{ ?a ?b ?c }}"
+        if removing == self.graph:
+            return old
+        return f"GRAPH <{removing}> {{ ?a ?b ?named }} {old} FILTER(isLiteral(?c) || STR(?c) = STR(?named))"
+
+    def _exchanging(self, removing: str) -> str:
+        old, new = self._to_remove(removing), f"GRAPH <{self.staging}> {{ ?s ?p ?o }}"
         return (
-            f"DELETE {{ {old} }} INSERT {{ GRAPH <{self.graph}> {{ ?s ?p ?o }} }} "
+            f"DELETE {{ GRAPH <{self.graph}> {{ ?a ?b ?c }} }} INSERT {{ GRAPH <{self.graph}> {{ ?s ?p ?o }} }} "
             f"WHERE {{ {self.leased} {{ {old} }} UNION {{ {new} }} }}"
         )
 
-    def _copying(self) -> str:
+    def _copying(self, removing: str) -> str:
         """The swap for Virtuoso, where DELETE with INSERT takes minutes and COPY takes seconds.
 
         COPY cannot have a condition. So the first update divides by the number of leases, and if ours is
         gone, the division by zero ends the request before the COPY.
         """
+        swap = f"COPY <{self.staging}> TO <{self.graph}>"
+        if removing != self.graph:
+            swap = (
+                f"DELETE {{ GRAPH <{self.graph}> {{ ?a ?b ?c }} }} WHERE {{ {self._to_remove(removing)} }} ; "
+                f"ADD <{self.staging}> TO <{self.graph}>"
+            )
         return (
             f"DELETE {{ GRAPH <{self.staging}/lease> {{ {self.holder} ?share }} }} "
-            f"WHERE {{ {{ SELECT (COUNT(*) AS ?n) {{ {self.leased} }} }} BIND(1 / ?n AS ?share) }} ; "
-            f"COPY <{self.staging}> TO <{self.graph}>"
+            f"WHERE {{ {{ SELECT (COUNT(*) AS ?n) {{ {self.leased} }} }} BIND(1 / ?n AS ?share) }} ; {swap}"
         )
-
-    def _count(self, graph: str) -> int:
-        return int(self.store.values(f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{graph}> {{ ?s ?p ?o }} }}")[0][0])
 
     def _refuse_if_overtaken(self) -> None:
         if not self.store.values(f"SELECT ?run {{ {self.leased} }}"):
             raise StoreError("A later run of annotate has taken over this graph.")
+
+
+def _lines(rows: Iterable[Row]) -> Iterator[bytes]:
+    return chain.from_iterable(as_lines(rows))
+
+
+def _without(lines: list[bytes], others: list[bytes]) -> list[bytes]:
+    return list(filterfalse(set(others).__contains__, lines))
+
+
+def _abridged(lines: list[bytes]) -> str:
+    """The triples as Turtle with the prefix `s:`, which takes a third of the space. An invalid IRI is a SyntaxError."""
+    triples = pyoxigraph.parse(b"".join(lines), RdfFormat.N_TRIPLES)
+    text = pyoxigraph.serialize(triples, format=RdfFormat.TURTLE, prefixes={"s": SEMSIM}) or b""
+    return text.decode().removeprefix(f"@prefix s: <{SEMSIM}> .")

@@ -1,6 +1,6 @@
 """Weights and links as triples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import blake2b
 
@@ -10,7 +10,17 @@ from ..extract.choices import recorded_choices
 from ..extract.extraction import Extraction
 from ..measures.weightings import WEIGHTINGS, af_share
 from ..rdf.namespaces import OWL, PROV, RDFS, SEMSIM, TYPE, XSD
-from ..rdf.stored import FORMAT_VERSION, LEFT_OUT, SOFTWARE, Row, weight_properties, weighting_node
+from ..rdf.stored import (
+    DIGEST_OF,
+    FORMAT_VERSION,
+    LEFT_OUT,
+    LINK_PROPERTIES,
+    LINKING,
+    SOFTWARE,
+    Row,
+    weight_properties,
+    weighting_node,
+)
 from ..rdf.terms import literal
 from ..version import VERSION
 
@@ -39,12 +49,15 @@ def provenance(node: str) -> Iterator[Row]:
     yield agent, RDFS + "label", literal(f"semsim-rdf {VERSION}")
 
 
-def with_declarations(rows: Iterator[Row]) -> Iterator[Row]:
+def with_declarations(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows, and then what makes Protégé show our properties in them as annotations."""
     properties = set()
     for row in rows:
         properties.add(row[1])
         yield row
+    if LINKING in properties:
+        # An update may write the first link or remove the last.
+        properties.update(LINK_PROPERTIES, [DIGEST_OF])
     yield from (
         (iri, TYPE, OWL + "AnnotationProperty") for iri in sorted(properties) if iri.startswith(SEMSIM)
     )
@@ -83,15 +96,9 @@ def write_link(
     folder: str, source: str, target: str, score: float, rank: int, method: str, comment: str = ""
 ) -> Iterator[Row]:
     """A link, under an IRI in `folder` that its content determines."""
-    said = {
-        "source": source,
-        "target": target,
-        "score": decimal(score),
-        "rank": integer(rank),
-        "method": literal(method),
-    }
-    link = folder + blake2b(" ".join(said.values()).encode(errors="replace"), digest_size=16).hexdigest()
+    said = source, target, decimal(score), integer(rank), literal(method)
+    link = folder + blake2b(" ".join(said).encode(errors="replace"), digest_size=16).hexdigest()
     yield link, TYPE, SEMSIM + "Similarity"
-    yield from ((link, SEMSIM + name, value) for name, value in said.items())
+    yield from ((link, *pair) for pair in zip(LINK_PROPERTIES, said, strict=True))
     if comment:
         yield link, RDFS + "comment", literal(comment)

@@ -10,6 +10,7 @@ import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ import semsim_rdf
 from semsim_rdf import SemsimError
 from semsim_rdf.rdf.convert import nquads
 from semsim_rdf.support import client
+from semsim_rdf.write import staging
 
 OURS = "https://w3id.org/semsim-rdf/annotations"
 DATA = "http://example.org/data"
@@ -52,6 +54,19 @@ def virtuoso(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="module")
+def unknown(oxigraph):
+    """Oxigraph behind a proxy that hides its name. It is written as any other store is, through staging graphs."""
+
+    def nameless(request):
+        answer = request.forward()
+        del answer.headers["server"]
+        return answer
+
+    with relay(oxigraph, nameless) as server:
+        yield server
+
+
 @pytest.fixture(params=["oxigraph", "virtuoso"])
 def store(request, monkeypatch):
     """An empty store, with its credentials in the environment."""
@@ -69,6 +84,9 @@ def store(request, monkeypatch):
 
 
 on_oxigraph = pytest.mark.parametrize("store", ["oxigraph"], indirect=True)
+on_unknown = pytest.mark.parametrize("store", ["unknown"], indirect=True)
+with_staging = pytest.mark.parametrize("store", ["unknown", "virtuoso"], indirect=True)
+on_all = pytest.mark.parametrize("store", ["oxigraph", "unknown", "virtuoso"], indirect=True)
 
 
 @pytest.fixture
@@ -120,7 +138,7 @@ def test_a_store_keeps_weights_that_cannot_be_counted_again(store, recipes, onto
 
 
 def is_swap(request):
-    return request.is_write and bool(re.search("UNION|COPY", request.text))
+    return request.is_write and bool(re.search("UNION|COPY|ADD <|PREFIX s:", request.text))
 
 
 def command(*arguments):
@@ -338,6 +356,7 @@ def test_a_graph_with_a_users_triple_is_refused(store, recipes, theirs):
     assert graphs(store) == {DATA, OURS}
 
 
+@with_staging
 @pytest.mark.parametrize("moment", ["lease", "first batch", "third batch", "swap", "tidying"])
 def test_a_killed_run_leaves_a_whole_result(store, recipes, ontologies, moment):
     recipes.annotate(store.update_url, links=5)
@@ -371,6 +390,7 @@ def test_a_killed_run_leaves_a_whole_result(store, recipes, ontologies, moment):
     assert graphs(store) == {DATA, OURS}
 
 
+@on_all
 @pytest.mark.parametrize("service", ["update_url", "graph_store_url"])
 @pytest.mark.parametrize("status", [401, 413, 503, None])
 def test_a_store_that_starts_to_fail_at_any_request_loses_nothing(store, recipes, status, service):
@@ -391,7 +411,7 @@ def test_a_store_that_starts_to_fail_at_any_request_loses_nothing(store, recipes
                 assert (str(status) if status else "connection") in str(error)
                 assert re.search("as it was|previous result", str(error))
         assert content(store) == old
-    assert good >= 3
+    assert good >= 2
     assert_links(store, recipes, recipes.resources[:3], 2)
 
 
@@ -413,7 +433,7 @@ def test_passing_failures_are_overcome(store, recipes, fault):
     assert graphs(store) == {DATA, OURS}
 
 
-@on_oxigraph
+@on_unknown
 def test_a_store_that_drops_a_batch_in_silence_is_found_out(store, recipes):
     def careless(request):
         return Answer(204) if "INSERT DATA" in request.text and "#icTD" in request.text else request.forward()
@@ -423,12 +443,13 @@ def test_a_store_that_drops_a_batch_in_silence_is_found_out(store, recipes):
     assert graphs(store) == {DATA}
 
 
+@on_all
 @pytest.mark.parametrize("moment", ["staging", "swap"])
 def test_of_two_runs_at_once_the_later_wins(store, recipes, moment):
     waiting = [True]
 
     def overtaken(request):
-        if waiting and (is_swap(request) if moment == "swap" else "#rank>" in request.text):
+        if waiting and (is_swap(request) if moment == "swap" else re.search("[#:]rank", request.text)):
             waiting.clear()
             recipes.annotate(store.update_url, links=1)
         return request.forward()
@@ -439,7 +460,145 @@ def test_of_two_runs_at_once_the_later_wins(store, recipes, moment):
     assert graphs(store) == {DATA, OURS}
 
 
-def test_a_reader_sees_the_old_result_or_the_new(store, recipes):
+@pytest.fixture
+def edited(ontologies):
+    """The recipes with one dish removed, one changed and one added, whose name is not ASCII."""
+    graph, dish = (
+        rdflib.Graph().parse(ontologies / "recipes.ttl"),
+        rdflib.Namespace("http://example.org/dish/"),
+    )
+    for _, predicate, value in list(graph.triples((dish.carbonara, None, None))):
+        graph.add((dish["crêpe"], predicate, value)).add((dish.pho, predicate, value))
+    return semsim_rdf.load(graph.remove((dish.tiramisu, None, None)))
+
+
+def assert_updated(store, edited, ontologies, k, **options):
+    """The store holds what the same update leaves in a graph in memory."""
+    graph, semsim = rdflib.Graph(), rdflib.Namespace("https://w3id.org/semsim-rdf#")
+    semsim_rdf.load(ontologies / "recipes.ttl").annotate(graph)
+    edited.annotate(graph, links=k, update=True, **options)
+    assert len(content(store)) == len(graph)
+    for resource in edited.resources:
+        links = sorted(graph.subjects(semsim.source, resource), key=lambda it: graph.value(it, semsim.rank))
+        assert [(target, float(score)) for target, score in store.select(LINKS % resource)] == [
+            (
+                str(graph.value(it, semsim.target)),
+                pytest.approx(float(graph.value(it, semsim.score)), abs=1e-12),
+            )
+            for it in links
+        ]
+    assert graphs(store) == {DATA, OURS}
+
+
+@on_all
+@pytest.mark.parametrize("service", ["update_url", "graph_store_url"])
+def test_an_update_writes_only_what_has_changed(store, recipes, edited, ontologies, service):
+    full = recipes.annotate(getattr(store, service), links=3)
+    before, writes = set(content(store)), []
+    with relay(store, lambda it: it.is_write and writes.append(it.text) or it.forward()) as seen:
+        dry = edited.annotate(getattr(seen, service), update=True, dry_run=True)
+        assert not writes
+        summary = edited.annotate(getattr(seen, service), update=True)
+        assert dry == summary._replace(written=False) and not re.search("#ic|s:ic", str(writes))
+        assert len(set(content(store)) - before) == summary.triples < full.triples / 4
+        assert_updated(store, edited, ontologies, 3)
+        writes.clear()
+        assert edited.annotate(getattr(seen, service), update=True).changed == 0
+        assert not writes
+    for options in ({"measure": "bma", "among": ["dish:crêpe", "dish:pho"]}, {"measure": "feature-jaccard"}):
+        edited.annotate(getattr(store, service), update=True, links=2, **options)
+        assert edited.annotate(getattr(store, service), update=True).triples == 0
+        assert_updated(store, edited, ontologies, 2, **options)
+
+
+def test_the_command_updates_the_store_that_it_reads(store, recipes, run):
+    arguments = "annotate", store.query_url, "--store", store.update_url, "--update"
+    assert "Wrote the weights" in run(*arguments, "--links", 2).stderr
+    dish = f"GRAPH <{DATA}> {{ <{recipes.resources[0]}> ?p ?o }}"
+    store.update(f"INSERT {{ GRAPH <{DATA}> {{ <urn:twin> ?p ?o }} }} WHERE {{ {dish} }}")
+    assert "Warning" not in run(*arguments).stderr
+    target, score = store.select(LINKS % "urn:twin")[0]
+    assert (target, float(score)) == (str(recipes.resources[0]), 1)
+    with pytest.warns(semsim_rdf.SemsimWarning, match="counted on other annotations"):
+        assert_links(store, model := semsim_rdf.load(store.query_url), model.resources, 2)
+
+
+@on_all
+@pytest.mark.parametrize("other", ["update", "full run", "by hand"])
+def test_an_update_stops_if_the_graph_has_changed_since_it_was_read(store, recipes, edited, other):
+    recipes.annotate(store.update_url, links=2)
+    theirs = []
+
+    def meanwhile(steps, *_):
+        if other == "by hand":
+            store.update(f"DELETE WHERE {{ GRAPH <{OURS}> {{ ?s <https://w3id.org/semsim-rdf#icTD> ?o }} }}")
+        else:
+            recipes.annotate(store.update_url, links=2, measure="bma", update=other == "update")
+        theirs.append(content(store))
+        return steps
+
+    with pytest.raises(SemsimError, match="Someone has changed"):
+        edited.annotate(store.update_url, update=True, progress=meanwhile)
+    assert [content(store)] == theirs and graphs(store) == {DATA, OURS}
+
+
+@on_all
+def test_an_update_that_fails_or_loses_answers_at_any_request_leaves_a_whole_result(
+    store, recipes, edited, ontologies
+):
+    recipes.annotate(store.update_url, links=2)
+    old = content(store)
+    for good in itertools.count():
+        writes, seen_before = itertools.count(), set()
+
+        def failing(request, good=good, writes=writes, seen_before=seen_before):
+            if is_swap(request) and request.text not in seen_before and request.forward().status != 401:
+                return seen_before.add(request.text)
+            return (
+                Answer(503)
+                if request.is_write and not seen_before and next(writes) >= good
+                else request.forward()
+            )
+
+        with relay(store, failing) as seen, suppress(SemsimError):
+            edited.annotate(seen.update_url, update=True)
+            break
+        assert content(store) == old
+    assert_updated(store, edited, ontologies, 2)
+
+
+@on_oxigraph
+def test_a_full_run_on_oxigraph_sends_what_differs_and_stages_what_is_too_large(store, recipes, monkeypatch):
+    recipes.annotate(store.update_url, links=2)
+    whole, writes = timeless(content(store)), []
+    score = f"GRAPH <{OURS}> {{ ?link <https://w3id.org/semsim-rdf#score> %s }}"
+    store.update(f"DELETE {{ {score % '?o'} }} INSERT {{ {score % 7} }} WHERE {{ {score % '?o'} }}")
+    with relay(store, lambda it: it.is_write and writes.append(it.text) or it.forward()) as seen:
+        recipes.annotate(seen.update_url, links=2)
+        assert timeless(content(store)) == whole and "source" not in str(writes)
+        for most in (len(whole) + 100, 100):
+            monkeypatch.setattr(staging, "MOST_COMPARED", most)
+            writes.clear()
+            recipes.annotate(seen.update_url, links=3)
+            assert "UNION" in str(writes)
+            assert_links(store, recipes, recipes.resources, 3)
+
+
+@on_all
+def test_a_users_triple_that_arrives_during_a_run_is_kept(store, recipes, edited):
+    def meanwhile(steps, *_):
+        store.load(f"{PREFIXES} :a :b :c .".encode(), OURS)
+        yield from steps
+
+    recipes.annotate(store.update_url, links=1)
+    with pytest.raises(semsim_rdf.OptionError, match="did not write"):
+        recipes.annotate(store.update_url, links=2, progress=meanwhile)
+    edited.annotate(store.update_url, update=True)
+    assert tuple(f"http://example.org/{it}" for it in "abc") in content(store)
+
+
+@pytest.mark.parametrize("update", [False, True])
+def test_a_reader_sees_the_old_result_or_the_new(store, recipes, update):
     sizes = {recipes.annotate(store.update_url, links=k).triples for k in (20, 1)}
     count = f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{OURS}> {{ ?s ?p ?o }} }}"
     done, seen = threading.Event(), []
@@ -452,7 +611,7 @@ def test_a_reader_sees_the_old_result_or_the_new(store, recipes):
         watching = pool.submit(watch)
         try:
             for k in (20, 1, 20):
-                recipes.annotate(store.graph_store_url, links=k)
+                recipes.annotate(store.graph_store_url, links=k, update=update)
         finally:
             done.set()
         watching.result()
@@ -464,8 +623,8 @@ def test_a_reader_sees_the_old_result_or_the_new(store, recipes):
 @on_oxigraph
 def test_a_store_with_the_graph_store_protocol_alone(store, recipes):
     with relay(store, lambda it: it.forward() if it.path.startswith("/store") else Answer(404)) as seen:
-        for k in (3, 2):
-            recipes.annotate(seen.graph_store_url, links=k, graph_store=True)
+        for k in (4, 3, 2):
+            recipes.annotate(seen.graph_store_url, links=k, graph_store=True, update=k != 3)
         with pytest.raises(semsim_rdf.OptionError, match="annotate did not write"):
             recipes.annotate(seen.graph_store_url, graph=DATA, graph_store=True)
     assert_links(store, recipes, recipes.resources, 2)
