@@ -4,12 +4,14 @@
 """
 
 import gzip
+import os
 import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from common import HPO, duration, ratio, show, timed
 
 sys.path.append(str(Path(__file__).parent.parent / "tests" / "helpers"))
@@ -33,24 +35,34 @@ def annotation_files(folder, size):
 @contextmanager
 def new_store():
     with tempfile.TemporaryDirectory() as folder, oxigraph_server(Path(folder), "--location", "db") as server:
-        yield server, lambda: sum(it.stat().st_size for it in Path(folder, "db").iterdir())
+        yield server, lambda: f"{sum(it.stat().st_size for it in Path(folder, 'db').iterdir()) / 1e9:.2f} GB"
+
+
+def cost(work):
+    """Seconds on the clock, and of the processor for the commands and the store together."""
+
+    def used():
+        return sum(os.times()[2:4]) + sum(sum(it.cpu_times()[:2]) for it in psutil.Process().children())
+
+    before = used()
+    return timed(work)[0], used() - before
 
 
 def main(size=None, links=10):
     def annotate(annotations, *more):
         arguments = "-m", "semsim_rdf", "annotate", HPO[0], annotations, "--links", links, *more
-        return timed(lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True))[0]
+        return cost(lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True))
 
     with tempfile.TemporaryDirectory() as folder:
         (whole, fewer), file = annotation_files(Path(folder), size), Path(folder, "links.nt")
         # These compile the kernels and fill the cache.
-        annotate(fewer, "-o", file)
-        annotate(whole, "-o", file, "--update")
+        for annotations in whole, fewer:
+            annotate(annotations, "-o", file, "--among", "HP:0000618")
         computing = annotate(whole, "-o", file)
+        rows = [("full run into a file", *map(duration, computing), "", "")]
         with new_store() as (server, disk):
-            upload = timed(lambda: server.load(file.read_bytes(), GRAPH))[0]
-            rows = [("one plain upload", duration(upload), "", f"{disk() / 1e9:.2f} GB")]
-        rows.append(("full run into a file", duration(computing), "", ""))
+            upload = cost(lambda: server.load(file.read_bytes(), GRAPH))
+            rows.append(("one plain upload", *map(duration, upload), "", disk()))
         with new_store() as (server, disk):
             for name, annotations, *more in (
                 ("first full run", fewer),
@@ -60,9 +72,9 @@ def main(size=None, links=10):
                 ("full run, all scores new", whole),
             ):
                 took = annotate(annotations, "--store", server.update_url, *more)
-                uploads = "" if more else ratio((took - computing) / upload)
-                rows.append((name, duration(took), uploads, f"{disk() / 1e9:.2f} GB"))
-    show(("run", "whole command", "beyond the file, in uploads", "store on disk"), rows)
+                uploads = "" if more else ratio((took[0] - computing[0]) / upload[0])
+                rows.append((name, *map(duration, took), uploads, disk()))
+    show(("run", "time", "processor time", "uploads, beyond the file's time", "store on disk"), rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Read stored weights back, and check that they fit the taxonomy."""
 
 from decimal import Decimal, InvalidOperation
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,15 @@ def recorded_terms(triples: Triples, weightings: list[str]) -> tuple[Mask, Mask]
     nodes, classes = triples.pairs(LEFT_OUT)
     is_recorded = np.isin(nodes, triples.find(*map(weighting_node, weightings)))
     return triples.mask(weighted), triples.mask(classes[is_recorded])
+
+
+def _with_slack(term: str) -> tuple[float, float]:
+    """A number, and how far rounding may have moved it. What is no number gives -1."""
+    try:
+        number = Decimal(split_literal(term).text if is_literal(term) else "NaN")
+        return float(number), min(0.5 * 10.0 ** min(int(number.as_tuple().exponent), 0), 0.005)
+    except (InvalidOperation, ValueError):
+        return -1.0, 0.0
 
 
 class WeightsReader:
@@ -118,15 +128,12 @@ class WeightsReader:
     def _column(self, predicate: str) -> tuple[Array, Array]:
         """Each concept's value or NaN, and how far rounding may have moved it."""
         values, slacks = np.full(len(self.taxonomy), np.nan), np.zeros(len(self.taxonomy))
+        # Many concepts have the same weight.
+        parsed = cache(_with_slack)
         for iri, term in zip(*map(self.triples.texts, self.triples.pairs(predicate)), strict=True):
             if (concept := self.taxonomy.index.get(iri)) is None:
                 continue
-            try:
-                number = Decimal(split_literal(term).text if is_literal(term) else "NaN")
-                slack = min(0.5 * 10.0 ** min(int(number.as_tuple().exponent), 0), 0.005)
-            except (InvalidOperation, ValueError):
-                number, slack = Decimal(-1), 0.0
-            value, earlier = float(number), values[concept]
+            (value, slack), earlier = parsed(term), values[concept]
             if not 0 <= value < np.inf:
                 raise self._error(f"{self.names.show(iri)} has {term}, which is no number from 0 upwards")
             if abs(value - earlier) > 1e-6 * value:

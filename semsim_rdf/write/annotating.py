@@ -86,7 +86,7 @@ class Summary(NamedTuple):
         wrote = f"{'Wrote' if self.written else 'Would write'} {' and '.join(parts)}{size} to {place}"
         if self.changed is None:
             return f"{wrote}."
-        drift = f" The weights have drifted by {self.drift:.1%}." if self.drift else ""
+        drift = f" The weights have drifted by {self.drift:.1%}." if self.drift >= 0.001 else ""
         if not self.changed and not self.weightings:
             return f"No link changes in {place}.{drift}"
         removed = counted(self.removed, "link")

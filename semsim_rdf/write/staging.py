@@ -209,14 +209,16 @@ class _Run:
         COPY cannot have a condition. So the first update divides by the number of leases, and if ours is
         gone, the division by zero ends the request before the COPY.
         """
-        swap = f"COPY <{self.staging}> TO <{self.graph}>"
+        order, swap = "", f"COPY <{self.staging}> TO <{self.graph}>"
         if removing != self.graph:
+            # Left to itself, Virtuoso would go through the whole target.
+            order = 'DEFINE sql:select-option "order" '
             swap = (
                 f"DELETE {{ GRAPH <{self.graph}> {{ ?a ?b ?c }} }} WHERE {{ {self._to_remove(removing)} }} ; "
                 f"ADD <{self.staging}> TO <{self.graph}>"
             )
         return (
-            f"DELETE {{ GRAPH <{self.staging}/lease> {{ {self.holder} ?share }} }} "
+            f"{order}DELETE {{ GRAPH <{self.staging}/lease> {{ {self.holder} ?share }} }} "
             f"WHERE {{ {{ SELECT (COUNT(*) AS ?n) {{ {self.leased} }} }} BIND(1 / ?n AS ?share) }} ; {swap}"
         )
 
