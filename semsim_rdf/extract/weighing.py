@@ -24,7 +24,6 @@ class Weighing:
         self.corpus, self.stored = corpus, stored
         self._names, self._rules, self._no_annotations = names, rules, no_annotations
         self._weights: dict[str, Weights] = {}
-        self.warns_if_outdated = True
 
     @property
     def available(self) -> list[str]:
@@ -79,11 +78,7 @@ class Weighing:
 
     def _read(self, weighting: str) -> Weights:
         found = self.reader(weighting).read()
-        if (
-            self.warns_if_outdated
-            and self.is_outdated(found)
-            and self._weights.keys().isdisjoint(self.stored)
-        ):
+        if self.is_outdated(found) and self._weights.keys().isdisjoint(self.stored):
             warn(
                 f"The stored {weighting.upper()} weights were counted on other annotations than these, and are "
                 "used as they are. To count on these, annotate again, or pass stored_weights=False."

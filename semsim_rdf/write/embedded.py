@@ -68,8 +68,9 @@ class OxigraphTarget:
     def update(self, text: str, patient: bool = True) -> None:
         try:
             self.store.update(text)
-        except (OSError, RuntimeError) as error:
-            raise StoreError(f"Cannot write to {self.name}: {error}.") from error
+        except (OSError, RuntimeError, SyntaxError) as error:
+            status = 400 if isinstance(error, SyntaxError) else None
+            raise StoreError(f"Cannot write to {self.name}: {error}.", status) from error
 
     def add(self, graph: str, lines: list[bytes]) -> None:
         name = pyoxigraph.NamedNode(graph)

@@ -7,15 +7,18 @@ import numpy as np
 from ..errors import OptionError, WeightsError
 from ..extract.choices import with_recorded_choices
 from ..extract.extraction import Extraction
+from ..extract.stored_weights import WeightsReader
 from ..measures.weightings import BLEND, COUNTED_WEIGHTINGS, af_share, blend
 from ..rdf.building import extended
+from ..rdf.names import Names
 from ..rdf.namespaces import SEMSIM
 from ..rdf.stored import our_rows
 from ..rdf.terms import split_literal
 from ..rdf.triples import Triples
 from ..read import Sources
-from .keeping import is_kept, warn_of_further_losses
+from .keeping import is_precious, warn_of_further_losses
 
+# The ACM papers drift this far when their number doubles, and a full run then changes 2% of their neighbours.
 MUCH_DRIFT = 0.05
 FULL_RUN = "Run annotate without update=True (--update), to compute the weights and all links again."
 
@@ -23,7 +26,9 @@ FULL_RUN = "Run annotate without update=True (--update), to compute the weights 
 def with_weights(extraction: Extraction, weights: Triples, place: str) -> Extraction:
     """The same sources with these weights in place of any that they hold, read as the weights record."""
     reading = extraction.reading
-    triples = extended(reading.triples.where(~our_rows(reading.triples)), weights)
+    # With that fingerprint, any new resource would give a warning. `drift` tells when one is due.
+    unmarked = weights.without(weights.mask(weights.find(SEMSIM + "annotationFingerprint")))
+    triples = extended(reading.triples.where(~our_rows(reading.triples)), unmarked)
     rows = reading.table_rows
     rows = None if rows is None else replace(rows, terms=triples.terms)
     reading = replace(reading, triples=triples, table_rows=rows)
@@ -34,7 +39,6 @@ def with_weights(extraction: Extraction, weights: Triples, place: str) -> Extrac
     recorded = _recorded(weights, "taxonomyFingerprint")
     if recorded and (not changed.has_taxonomy or recorded != {changed.corpus.taxonomy.fingerprint}):
         raise WeightsError(f"The taxonomy has changed since {place} got its weights. {FULL_RUN}")
-    changed.weighing.warns_if_outdated = False
     # Weights that do not fit are an error, whether the links use them or not.
     for weighting in changed.stored_weightings:
         changed.weighing.weights(weighting)
@@ -60,14 +64,14 @@ def _recorded(weights: Triples, name: str) -> set[str]:
     return {split_literal(it).text for it in weights.texts(weights.pairs(SEMSIM + name)[1])}
 
 
-def drift(extraction: Extraction, weighting: str | None) -> float:
+def drift(extraction: Extraction, weights: Triples, weighting: str | None) -> float:
     """By what share counting again would change the IC of the annotations. It is 0 if a full run would not count."""
     weighing, used = extraction.weighing, extraction.corpus.annotations.items
     is_default = weighting in (None, BLEND, weighing.default)
     counted = "af" if is_default else weighting
     if counted not in COUNTED_WEIGHTINGS or counted not in weighing.stored or not len(used):
         return 0.0
-    if is_kept(extraction, counted):
+    if is_precious(WeightsReader(Names(weights), extraction.corpus.taxonomy, counted), extraction):
         return 0.0
     fresh = weighing.computed(counted)
     if is_default:

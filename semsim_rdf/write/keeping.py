@@ -28,7 +28,9 @@ _INPUTS = "formatVersion", "taxonomyFingerprint", "annotationFingerprint"
 
 def for_writing(extraction: Extraction) -> Extraction:
     """The same sources, with those stored weights set aside that are to be counted again."""
-    kept = [it for it in extraction.stored_weightings if is_kept(extraction, it)]
+    kept = [
+        it for it in extraction.stored_weightings if is_precious(extraction.weighing.reader(it), extraction)
+    ]
     return _with_only(extraction, kept)
 
 
@@ -48,8 +50,8 @@ def warn_of_further_losses(loaded: Extraction, changed: Extraction) -> None:
             warn(message)
 
 
-def is_kept(extraction: Extraction, weighting: str) -> bool:
-    reader = extraction.weighing.reader(weighting)
+def is_precious(reader: WeightsReader, extraction: Extraction) -> bool:
+    """Whether a full run on these sources keeps the weights."""
     return bool(_why_precious(reader, extraction, len(extraction.corpus.resources)))
 
 

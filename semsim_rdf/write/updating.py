@@ -72,7 +72,7 @@ def update_of(held: Held, extraction: Extraction, request: Request, place: str) 
         tuple(lacking),
         linking.method if linking else None,
         links,
-        drift(extraction, linking.comparer.settings.weighting if linking else None),
+        drift(extraction, weights, linking.comparer.settings.weighting if linking else None),
     )
 
 

@@ -444,18 +444,21 @@ def test_a_store_that_drops_a_batch_in_silence_is_found_out(store, recipes):
 
 
 @on_all
-@pytest.mark.parametrize("moment", ["staging", "swap"])
-def test_of_two_runs_at_once_the_later_wins(store, recipes, moment):
+@pytest.mark.parametrize(("moment", "update"), [("staging", False), ("swap", False), ("swap", True)])
+def test_of_two_runs_at_once_the_later_wins(store, recipes, moment, update):
+    recipes.annotate(store.update_url, links=1, measure="bma")
     waiting = [True]
 
     def overtaken(request):
-        if waiting and (is_swap(request) if moment == "swap" else re.search("[#:]rank", request.text)):
+        if waiting and (
+            is_swap(request) if moment == "swap" else request.is_write and re.search("[#:]rank", request.text)
+        ):
             waiting.clear()
             recipes.annotate(store.update_url, links=1)
         return request.forward()
 
     with relay(store, overtaken) as seen, pytest.raises(SemsimError, match="later run"):
-        recipes.annotate(seen.update_url, links=5)
+        recipes.annotate(seen.update_url, links=5, update=update)
     assert_links(store, recipes, recipes.resources, 1)
     assert graphs(store) == {DATA, OURS}
 
@@ -495,7 +498,7 @@ def assert_updated(store, edited, ontologies, k, **options):
 def test_an_update_writes_only_what_has_changed(store, recipes, edited, ontologies, service):
     full = recipes.annotate(getattr(store, service), links=3)
     before, writes = set(content(store)), []
-    with relay(store, lambda it: it.is_write and writes.append(it.text) or it.forward()) as seen:
+    with relay(store, lambda it: (it.is_write and writes.append(it.text)) or it.forward()) as seen:
         dry = edited.annotate(getattr(seen, service), update=True, dry_run=True)
         assert not writes
         summary = edited.annotate(getattr(seen, service), update=True)
@@ -573,7 +576,7 @@ def test_a_full_run_on_oxigraph_sends_what_differs_and_stages_what_is_too_large(
     whole, writes = timeless(content(store)), []
     score = f"GRAPH <{OURS}> {{ ?link <https://w3id.org/semsim-rdf#score> %s }}"
     store.update(f"DELETE {{ {score % '?o'} }} INSERT {{ {score % 7} }} WHERE {{ {score % '?o'} }}")
-    with relay(store, lambda it: it.is_write and writes.append(it.text) or it.forward()) as seen:
+    with relay(store, lambda it: (it.is_write and writes.append(it.text)) or it.forward()) as seen:
         recipes.annotate(seen.update_url, links=2)
         assert timeless(content(store)) == whole and "source" not in str(writes)
         for most in (len(whole) + 100, 100):
@@ -599,7 +602,8 @@ def test_a_users_triple_that_arrives_during_a_run_is_kept(store, recipes, edited
 
 @pytest.mark.parametrize("update", [False, True])
 def test_a_reader_sees_the_old_result_or_the_new(store, recipes, update):
-    sizes = {recipes.annotate(store.update_url, links=k).triples for k in (20, 1)}
+    runs = {"links": 10}, {"links": 1, "measure": "bma"}
+    sizes = {recipes.annotate(store.update_url, **options).triples for options in runs}
     count = f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{OURS}> {{ ?s ?p ?o }} }}"
     done, seen = threading.Event(), []
 
@@ -610,8 +614,8 @@ def test_a_reader_sees_the_old_result_or_the_new(store, recipes, update):
     with ThreadPoolExecutor() as pool:
         watching = pool.submit(watch)
         try:
-            for k in (20, 1, 20):
-                recipes.annotate(store.graph_store_url, links=k, update=update)
+            for options in (*runs, runs[0]):
+                recipes.annotate(store.graph_store_url, update=update, **options)
         finally:
             done.set()
         watching.result()

@@ -13,6 +13,7 @@ from rdflib import DCTERMS, RDF, RDFS, Literal, Namespace
 
 import semsim_rdf
 from semsim_rdf import OptionError, SemsimError, SemsimWarning, WeightsError
+from semsim_rdf.measures.table import MEASURES
 
 SEMSIM, EX = Namespace("https://w3id.org/semsim-rdf#"), Namespace("http://example.org/")
 OURS = pyoxigraph.NamedNode("https://w3id.org/semsim-rdf/annotations")
@@ -30,6 +31,8 @@ def data(items=ITEMS):
 
 
 def triples(target):
+    if isinstance(target, rdflib.Dataset):
+        return set(target.graph(rdflib.URIRef(OURS.value)))
     if isinstance(target, rdflib.Graph):
         return set(target)
     if isinstance(target, pyoxigraph.Store):
@@ -70,16 +73,18 @@ def searched(model, target, **options):
     return summary, sum(counts)
 
 
-@pytest.fixture(params=["graph", "store", "links.ttl", "links.nq", "links.rdf"])
+@pytest.fixture(params=["graph", "dataset", "store", "links.ttl", "links.nq", "links.rdf"])
 def target(request, tmp_path):
-    made = {"graph": rdflib.Graph, "store": pyoxigraph.Store}.get(request.param)
+    made = {"graph": rdflib.Graph, "dataset": rdflib.Dataset, "store": pyoxigraph.Store}.get(request.param)
     return made() if made else tmp_path / request.param
 
 
 # Few concepts and small sets give many ties. r0 always stays, and an empty set removes a resource.
 some_items = st.dictionaries(st.integers(1, 9), st.sets(st.integers(1, 7), max_size=3), max_size=3)
-MEASURES = [
-    *({"measure": it} for it in ("semsim", "bma", "jaccard", "simgic", "wnsim", "consim", "path")),
+SCORINGS = [
+    *({"measure": name} for name, row in MEASURES.items() if row.compares == "sets"),
+    {"measure": "consim"},
+    {"measure": "path"},
     {"weighting": "cf", "norm": "max"},
     {"measure": "feature-tversky", "beta": 0.9, "gamma": 0.1},
     {"measure": "feature-semsim"},
@@ -89,7 +94,7 @@ MEASURES = [
 @given(
     st.lists(some_items, min_size=1, max_size=3),
     st.integers(1, 4),
-    st.sampled_from(MEASURES),
+    st.sampled_from(SCORINGS),
     st.sampled_from([0, 0, 0.5]),
     st.sampled_from([None, None, EX.c1, "list"]),
     st.sampled_from([rdflib.Graph, pyoxigraph.Store]),
@@ -184,7 +189,7 @@ def test_a_target_gets_the_links_and_weights_that_it_lacks(target):
 def test_a_changed_taxonomy_is_refused(target, edit):
     semsim_rdf.load(data()).annotate(target, links=2)
     before = triples(target)
-    with pytest.raises(WeightsError, match="taxonomy has changed.*without update"):
+    with pytest.raises(WeightsError, match=r"taxonomy has changed.*without update"):
         semsim_rdf.load(data().add(edit)).annotate(target, update=True, force=True)
     assert triples(target) == before
 
@@ -197,7 +202,7 @@ def test_drift_is_told_once_it_matters():
         assert semsim_rdf.load(data(many)).annotate(target, update=True).drift == pytest.approx(0, abs=1e-12)
         assert 0 < semsim_rdf.load(data(many | {200: {7}})).annotate(target, update=True).drift < 0.01
     more = data(many | {it: {7} for it in range(200, 300)})
-    with pytest.warns(SemsimWarning, match="have drifted.*without update"):
+    with pytest.warns(SemsimWarning, match=r"have drifted.*without update"):
         semsim_rdf.load(more).annotate(target, update=True)
     assert links(target) == expected(more, weights(target), 1)
 
@@ -223,8 +228,30 @@ def test_the_reading_options_need_no_repeating():
     )
     assert links(target) == expected(data(), weights(target), 2)
     semsim_rdf.load(more).annotate(target, update=True)
-    assert links(target) == expected(more, weights(target), 2, among=None)
+    assert links(target) == expected(more, weights(target), 2)
     assert (EX.c5, SEMSIM.icAF, None) not in target
+
+
+def test_an_option_that_acts_while_loading_must_be_repeated():
+    target = rdflib.Graph()
+    semsim_rdf.load(data()).annotate(target, links=2)
+    target.add((rdflib.URIRef("https://w3id.org/semsim-rdf/weighting/af"), SEMSIM.reasoning, Literal(True)))
+    with pytest.raises(OptionError, match="computed with --reason"):
+        semsim_rdf.load(data()).annotate(target, update=True)
+
+
+def test_a_pyoxigraph_store_takes_what_no_update_can_spell():
+    store, odd = pyoxigraph.Store(), rdflib.URIRef("urn:a> <urn:b> <urn:c")
+    store.add(
+        pyoxigraph.Quad(
+            pyoxigraph.BlankNode(), pyoxigraph.NamedNode(SEMSIM.icTD), pyoxigraph.Literal(1), OURS
+        )
+    )
+    full = semsim_rdf.load(data()).annotate(store, links=2)
+    assert len(store) == full.triples
+    assert semsim_rdf.load(data().add((odd, DCTERMS.subject, EX.c3))).annotate(store, update=True).changed
+    semsim_rdf.load(data()).annotate(store, update=True)
+    assert len(store) == full.triples and links(store) == expected(data(), (), 2)
 
 
 def test_the_target_may_be_the_source():
@@ -263,7 +290,7 @@ def test_a_change_by_someone_else_meanwhile_is_kept(target, tmp_path):
         theirs.append(triples(target))
         return steps
 
-    with pytest.raises(SemsimError, match="changed.*again"):
+    with pytest.raises(SemsimError, match=r"changed.*again"):
         semsim_rdf.load(data(ITEMS | {6: {3}})).annotate(target, update=True, progress=meanwhile)
     assert [triples(target)] == theirs
 
