@@ -68,12 +68,14 @@ def evaluate(
     on_concepts = False
     for measure in measures:
         # For concepts with no annotations, the measures for sets would only repeat those for concepts.
-        if on_concepts and measure.compares != "concepts":
-            break
+        if on_concepts and measure.compares == "sets":
+            continue
         try:
             for settings in _configurations(extraction, measure, given):
                 comparer = comparer_for(extraction, settings)
                 scores = comparer.scores(pairs)
+                if on_concepts and measure.compares == "instances" and not scores.any():
+                    break  # These classes share no restrictions.
                 results.append(
                     Agreement(measure.name, _named(settings, measure), *_correlations(scores, values))
                 )

@@ -249,7 +249,8 @@ class Comparer(ABC):
         scheduler: Any = None,
         of: Candidates | None = None,
     ) -> Iterator[tuple[URIRef, list[Hit]]]:
-        (iris, queries), candidates = of or self.everything, self.candidates(among)
+        iris, queries = of or self.everything
+        candidates = self.candidates(among, queries[0] if iris else None)
         own = range(len(iris)) if iris is candidates.iris else list(map(candidates.position, iris))
         search = queries, own, candidates.sets, *checked_limits(k, floor, len(candidates.iris))
         if scheduler is None:

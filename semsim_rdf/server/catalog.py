@@ -31,7 +31,8 @@ class Catalog:
         self._model = model
         self.extraction = extraction = model.extraction
         instances = OfInstances(extraction, Settings(DEFAULT_MEASURES["instance"]))
-        self._features, self.featured = instances.features, instances.nameable[0]
+        self._features, self._has_features = instances.features, instances.nameable[0]
+        self.featured = self._has_features & extraction.nodes.individuals
         self.annotated = extraction.is_resource
         # A thing that is annotated only by its classes is told apart better by its features.
         resources = self.annotated & ~(self.featured & extraction.stated.are_types)
@@ -80,7 +81,7 @@ class Catalog:
         fits = {
             "concepts": self.extraction.is_concept[term],
             "sets": self.annotated[term] or (kind == "concept" and self.annotated.any()),
-            "instances": self.featured[term],
+            "instances": self._has_features[term],
         }
         on_paths = kind == "instance" and self.extraction.has_taxonomy
         return [
