@@ -56,6 +56,8 @@ TERMS = {
         "target": "The neighbour that a link leads to.",
         "score": "The similarity of a link's source and target.",
         "rank": "The target's place among the source's neighbours, from 1.",
+        "linking": "How the links were chosen, with their number and a checksum, as JSON for a later update.",
+        "digestOf": "The resource whose concepts this node's IRI is a hash of.",
     },
     "sd:Function": {
         **{it.function: f"For two {it.compares}. {it.summary}." for it in MEASURES.values()},

@@ -22,7 +22,7 @@ from .measures.table import DEFAULT_CONCEPT_MEASURE
 from .rdf.namespaces import ROOT
 from .rdf.terms import Term, Terms
 from .search.arguments import text_of
-from .search.choosing import chosen, chosen_for_search, similar
+from .search.choosing import chosen, chosen_for_search, neighbors, similar
 from .search.comparer import Candidates, Comparer, Hit, MatrixRows
 from .search.kinds import OfConcepts
 from .search.lookup import Lookup
@@ -488,10 +488,8 @@ class Model:
         >>> {model.label(iri): hits[0].label for iri, hits in model.neighbors(k=1)}
         {'r1': 'r3', 'r2': 'r4', 'r3': 'r1', 'r4': 'r2'}
         """
-        comparer = chosen_for_search(self.extraction, options)
-        queries = comparer.everything if of is None else comparer.listed(of)
-        found = comparer.neighbors(k, among, min_score, scheduler, queries)
-        return iter(progress(found, len(queries.iris), "Searching"))
+        found, count = neighbors(self.extraction, options, of, (k, among, min_score, scheduler))
+        return iter(progress(found, count, "Searching"))
 
     @scoring
     def clusters(

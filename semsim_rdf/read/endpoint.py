@@ -38,7 +38,7 @@ from .reading import Reading
 _MOST_NAMED = 100
 # Virtuoso names these system graphs after its configured host.
 _VIRTUOSO_GRAPH = re.compile(r"https?://[^/]+/(DAV/?|sparql)")
-_OF_LINKS = {SEMSIM + name for name in ("source", "target", "score", "rank")}
+_OF_LINKS = {SEMSIM + name for name in ("source", "target", "score", "rank", "linking", "digestOf")}
 # We read only these literals of a concept. We read all literals of an instance, since any can be a feature.
 _CONCEPT_TEXTS = {
     *LABELS,

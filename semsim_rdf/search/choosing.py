@@ -10,7 +10,7 @@ from ..measures.settings import Settings, for_a_list, settings_from
 from ..measures.table import DEFAULT_CONCEPT_MEASURE, DEFAULT_MEASURE
 from ..rdf.terms import as_text
 from ..support.text import counted
-from .comparer import Comparer, Hit
+from .comparer import Comparer, Found, Hit, in_groups
 from .kinds import OfConcepts, OfSets
 from .losses import warn_of_losses
 from .of_instances import OfInstances
@@ -87,6 +87,22 @@ def similar(extraction: Extraction, options: Mapping[str, Any], x: Any, *search:
                 f'to rank {other}, give measure="{measure}".'
             )
     return chosen_for_search(extraction, options, x).similar(x, *search)
+
+
+def neighbors(
+    extraction: Extraction, options: Mapping[str, Any], of: Any, search: tuple[Any, Any, float, Any]
+) -> tuple[Found, int]:
+    """The hits of each term, by the measure that `similar` takes for it; and the number of terms."""
+    if of is None:
+        comparer = chosen_for_search(extraction, options)
+        return comparer.neighbors(*search), len(comparer.everything.iris)
+    iris = chosen(extraction, options).listed(of).iris
+    comparers = [chosen_for_search(extraction, options, iri) for iri in iris]
+
+    def search_with(comparer: Comparer, places: list[int]) -> Found:
+        return comparer.neighbors(*search, of=comparer.listed([iris[it] for it in places]))
+
+    return in_groups(comparers, search_with), len(iris)
 
 
 @lru_cache(256)

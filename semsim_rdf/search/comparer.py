@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
@@ -75,6 +76,21 @@ class Candidates(NamedTuple):
         """Where the IRI stands, or -1."""
         place = len(self.iris) if iri is None else bisect_left(self.iris, iri)
         return place if place < len(self.iris) and self.iris[place] == iri else -1
+
+    def take(self, places: list[int]) -> "Candidates":
+        return Candidates([self.iris[it] for it in places], self.sets.take(np.array(places, np.int64)))
+
+
+Found = Iterator[tuple[URIRef, list[Hit]]]
+
+
+def in_groups(keys: Sequence[Any], search: Callable[[Any, list[int]], Found]) -> Found:
+    """Search once for all the places that have the same key, and give the results in the order of the places."""
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        places[key].append(place)
+    found = {key: search(key, some) for key, some in places.items()}
+    return (next(found[key]) for key in keys)
 
 
 class Comparer(ABC):
@@ -186,6 +202,10 @@ class Comparer(ABC):
         iris = sorted(set(self._each(self.resolve, several(among) if text is None else self._members(text))))
         return Candidates(iris, self.operands(iris))
 
+    def kinds_of(self, operands: Sets) -> list[bool]:
+        """Where a measure compares two kinds of thing, a search ranks those of its query's kind."""
+        return [False] * len(operands)
+
     def listed(self, terms: Iterable[Any]) -> Candidates:
         """The terms in the order given."""
         iris = self._each(self.resolve, several(terms))
@@ -248,8 +268,12 @@ class Comparer(ABC):
         floor: float = 0.0,
         scheduler: Any = None,
         of: Candidates | None = None,
-    ) -> Iterator[tuple[URIRef, list[Hit]]]:
+    ) -> Found:
         iris, queries = of or self.everything
+        if of and len(set(kinds := self.kinds_of(queries))) > 1:
+            return in_groups(
+                kinds, lambda _, places: self.neighbors(k, among, floor, scheduler, of.take(places))
+            )
         candidates = self.candidates(among, queries[0] if iris else None)
         own = range(len(iris)) if iris is candidates.iris else list(map(candidates.position, iris))
         search = queries, own, candidates.sets, *checked_limits(k, floor, len(candidates.iris))

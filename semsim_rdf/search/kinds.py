@@ -63,6 +63,9 @@ class OfConcepts(Comparer):
         iris, terms = nodes.data.in_order(np.flatnonzero(wanted))
         return Candidates(iris, Sets.singletons(~self.extraction.instance_of[terms]))
 
+    def kinds_of(self, operands: Sets) -> list[bool]:
+        return (operands.items < 0).tolist()
+
     def ic(self, concept: int) -> float:
         return float(self.extraction.weighing.weights(self.settings.weighting).ic[concept])
 

@@ -1,11 +1,10 @@
 """Compare instances, or classes, by their features."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from rdflib import URIRef
 
 from ..core.corpus import Features
 from ..core.sets import Sets
@@ -14,7 +13,7 @@ from ..extract.features import FeatureChoice
 from ..kernels.compiling import Array
 from ..rdf.terms import as_text
 from ..rdf.triples import Mask
-from .comparer import Candidates, Comparer, Hit
+from .comparer import Candidates, Comparer
 
 
 class OfInstances(Comparer):
@@ -67,23 +66,8 @@ class OfInstances(Comparer):
             wanted = kinds[not of_classes]
         return super().candidates(self.extraction.triples.texts(np.flatnonzero(wanted)))
 
-    def neighbors(
-        self,
-        k: int | None,
-        among: Any = None,
-        floor: float = 0.0,
-        scheduler: Any = None,
-        of: Candidates | None = None,
-    ) -> Iterator[tuple[URIRef, list[Hit]]]:
-        search = partial(super().neighbors, k, among, floor, scheduler)
-        if of is None or len(set(is_class := (of.sets.items >= len(self.features.sets)).tolist())) < 2:
-            return search(of)
-        kinds = (np.flatnonzero(np.equal(is_class, wanted)) for wanted in (False, True))
-        found = [
-            search(Candidates([of.iris[it] for it in places.tolist()], of.sets.take(places)))
-            for places in kinds
-        ]
-        return (next(found[kind]) for kind in is_class)
+    def kinds_of(self, operands: Sets) -> list[bool]:
+        return (operands.items >= len(self.features.sets)).tolist()
 
     def refuse_empty(self, operand: Array, name: str) -> None:
         if not len(self.features.of(operand).items):

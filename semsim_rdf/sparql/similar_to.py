@@ -149,8 +149,8 @@ class SimilarTo:
         # Terms and sets may get different measures, so each comparer has a batch of its own.
         batches: dict[Comparer, list[tuple[str, str, Any]]] = defaultdict(list)
         for term, iri, comparer, operand in self._known(session, terms):
-            # `similar` has more to say of a single search, and knows what to rank for a term of another kind.
-            if iri and (len(values) == 1 or not _ranks_everything(comparer, iri)):
+            # `similar` has more to say of a single search.
+            if iri and len(values) == 1:
                 yield term, similar(extraction, options, iri, *self._search)
             else:
                 batches[comparer].append((term, iri, operand))
@@ -188,10 +188,6 @@ class SimilarTo:
                 "no hits", lambda: f"Nothing is similar to what semsim:similarTo was given: {cause}."
             )
         return list(zip(terms, found, strict=True))
-
-
-def _ranks_everything(comparer: Comparer, iri: str) -> bool:
-    return iri in comparer.places or iri in comparer.extraction.corpus.taxonomy.index
 
 
 def _named(measuring: Measuring, term: str) -> str:

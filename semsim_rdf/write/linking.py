@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import OptionError
 from ..extract.extraction import Extraction
-from ..measures.settings import settings_from, settings_from_strings
+from ..measures.settings import settings_from, settings_from_strings, spelt
 from ..rdf.stored import DIGEST_OF, LINKING, RECORDS, Row
 from ..rdf.terms import as_text, literal, split_literal
 from ..search.arguments import checked_limits, several
@@ -142,7 +142,7 @@ class Linking:
             return []
         said: dict[str, list[Any]] = {}
         for role, (iris, sets) in enumerate((self.sources, self.targets)):
-            weights, starts, items = getattr(sets, "weights", None), sets.starts.tolist(), sets.items.tolist()
+            weights, starts, items = sets.weights, sets.starts.tolist(), sets.items.tolist()
             shares = [1.0] * len(items) if weights is None else weights.tolist()
             for iri, start, end in zip(iris, starts, starts[1:], strict=False):
                 # Weights of 1 are as none, so that the first weighted resource does not change all others.
@@ -151,10 +151,7 @@ class Linking:
         return [(RECORDS + _hash(repr(it)), DIGEST_OF, iri) for iri, it in said.items()]
 
     def _some(self, iris: Iterable[str]) -> Candidates:
-        iris = sorted(iris)
-        return Candidates(
-            iris, self.sources.sets.take(np.array([self.comparer.places[it] for it in iris], int))
-        )
+        return self.sources.take([self.comparer.places[it] for it in sorted(iris)])
 
 
 def method_of(comparer: Comparer) -> str:
@@ -166,14 +163,15 @@ def method_of(comparer: Comparer) -> str:
     }
     if settings.uses_ic and extraction.has_taxonomy:
         options["weighting"] = settings.weighting or extraction.weighing.default
-    for name in ("properties", "exclude_properties"):
-        options[name] = ",".join(sorted(set(extraction.nodes.find_properties(options.get(name, ())))))
-    spelt = {
-        name: "true" if it is True else it for name, it in options.items() if it or isinstance(it, float)
-    }
-    return " ".join(
-        [settings.measure, *(f"{name}={spelt[name]}" for name in settings._fields if name in spelt)]
+    find = extraction.nodes.find_properties
+    options["exclude_properties"] = tuple(sorted(set(find(settings.exclude_properties))))
+    options["properties"] = (
+        dict(sorted(zip(find(settings.properties), settings.property_weights, strict=True)))
+        if settings.property_weights
+        else tuple(sorted(set(find(settings.properties))))
     )
+    given = [name for name in settings._fields if options.get(name) or isinstance(options.get(name), float)]
+    return " ".join([settings.measure, *(f"{name}={spelt(options[name])}" for name in given)])
 
 
 def _hash(text: str) -> str:
