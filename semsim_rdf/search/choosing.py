@@ -25,12 +25,12 @@ def comparer_for(extraction: Extraction, settings: Settings) -> Comparer:
     if comparer is None:
         if len(extraction.kept) >= _MOST_KEPT:
             extraction.kept = {}
-        comparer = _KINDS[settings.row.compares](_annotated_by(extraction, settings), settings)
+        comparer = _KINDS[settings.row.compares](annotated_by(extraction, settings), settings)
         extraction.kept[settings] = comparer
     return comparer
 
 
-def _annotated_by(extraction: Extraction, settings: Settings) -> Extraction:
+def annotated_by(extraction: Extraction, settings: Settings) -> Extraction:
     """But for feature measures, `properties` does for one call what `annotation_property` does for a model."""
     if settings.row.compares == "instances" or settings.properties in (
         (),

@@ -11,10 +11,11 @@ from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
 
 from ..errors import OptionError, warn
 from ..extract.extraction import Extraction
-from ..measures.settings import as_strings
+from ..measures.settings import as_strings, settings_from
 from ..rdf.iris import is_valid
 from ..rdf.terms import Terms
 from ..read.in_memory import is_readable_graph
+from ..search.choosing import annotated_by
 from ..support.progress import Progress
 from ..support.text import counted
 from .content import DEFAULT_GRAPH_NAME, Content
@@ -113,6 +114,8 @@ def annotate(
     options: Mapping[str, Any],
 ) -> Summary:
     """The arguments are those of `Model.annotate`."""
+    # The weights that are written must be those that the links rest on.
+    extraction = annotated_by(extraction, settings_from(options))
     opened = _open_target(extraction, target, graph, merge, force, update, graph_store, query_url)
     request = Request(links, among, min_score, options, scheduler, progress)
     request.check()
