@@ -49,23 +49,24 @@ def replace_graph(store: Store, graph: str, content: Content) -> None:
         held = HeldInStore(store, graph)
         refuse_if_occupied(store, graph)
         content.refuse_to_lose_weights(lambda: held_weights(held), f"The graph <{graph}> of {store.name}")
-
-        def refuse_if_occupied_since() -> None:
-            if held.has_changed():
-                refuse_if_occupied(store, graph)
-
         run.take_lease()
         lines = _lines(content.rows())
         if store.is_oxigraph and held.size <= MOST_COMPARED:
             new = list(islice(lines, MOST_COMPARED + 1))
             lines = chain(new, lines)
-            if len(new) <= MOST_COMPARED and len(old := store.lines(graph)) == held.size:
-                refuse_if_occupied_since()
-                if run.send(_without(old, new), _without(new, old), len(new)):
-                    return
+            if len(new) <= MOST_COMPARED and _send_difference(run, held, new):
+                return
         count = run.stage(run.staging, lines)
-        refuse_if_occupied_since()
+        if held.has_changed():
+            refuse_if_occupied(store, graph)
         run.swap(graph, count)
+
+
+def _send_difference(run: "_Run", held: HeldInStore, new: list[bytes]) -> bool:
+    old = held.store.lines(held.graph)
+    if len(old) != held.size or held.has_changed():
+        return False
+    return run.send(_without(old, new), _without(new, old), len(new))
 
 
 def change_graph(held: HeldInStore, change: Change) -> None:

@@ -450,9 +450,8 @@ def test_of_two_runs_at_once_the_later_wins(store, recipes, moment, update):
     waiting = [True]
 
     def overtaken(request):
-        if waiting and (
-            is_swap(request) if moment == "swap" else request.is_write and re.search("[#:]rank", request.text)
-        ):
+        has_links = request.is_write and re.search("[#:]rank", request.text)
+        if waiting and (is_swap(request) if moment == "swap" else has_links):
             waiting.clear()
             recipes.annotate(store.update_url, links=1)
         return request.forward()
