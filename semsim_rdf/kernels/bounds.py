@@ -174,3 +174,13 @@ def bound_scores(
                 else:
                     bound = one * _CUBE_ROOTS[of_target[at]]
                 of_target[at] = np.int32(min(np.ceil(bound * _SLACK), FULL))
+
+
+@kernel
+def find_peaks(groups: Array, peaks: Array) -> None:
+    """The highest byte of each row. NumPy takes several times as long on rows this short."""
+    for row in range(len(groups)):
+        peak = np.uint8(0)
+        for at in range(groups.shape[1]):
+            peak = max(peak, groups[row, at])
+        peaks[row] = peak

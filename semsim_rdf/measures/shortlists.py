@@ -22,7 +22,7 @@ _WORTH_BOTH_SIDES = 128
 _MOST_QUERIES, _MOST_CELLS, _MOST_LISTED = 512, 16_000_000, 8_000_000
 # The first round scores about so many targets for each hit that is wanted, and each later round so many times more.
 _FIRST_ROUND, _GROWTH = 2, 16
-_GROUPS = 1024
+_GROUP = 64
 _BOUNDED_BY_TARGETS = combining.MATCHING, combining.REVERSED_COVERAGE
 _BOUNDED_BY_BOTH = combining.BEST_MATCH, combining.COVERAGE, combining.RELEVANCE, combining.REVERSED_RELEVANCE
 _BOUNDED_FORMULAS = (
@@ -52,9 +52,7 @@ class BoundedSearch:
         size = min(queries, _MOST_QUERIES, max(1, _MOST_CELLS // max(1, len(targets)) // 8) * 8)
         kinds = _BOUNDED_BY_TARGETS + _BOUNDED_BY_BOTH * (size >= _WORTH_BOTH_SIDES)
         is_known = self.how[0] in kinds and self.scores.formula[0] in _BOUNDED_FORMULAS
-        return (
-            size if is_known and len(targets) >= _GROUPS and size * len(targets.items) >= _WORTH_BOUNDS else 0
-        )
+        return size if is_known and size * len(targets.items) >= _WORTH_BOUNDS else 0
 
     def best(
         self, queries: Sets, own: Sequence[int], targets: Sets, k: int, floor: float
@@ -64,7 +62,7 @@ class BoundedSearch:
         # A query may find itself, so its heap has room for one more.
         heaps, rounds = np.full((len(queries), min(k + 1, len(targets))), float(floor)), []
         for cells in _most_promising(bounded, heaps):
-            owners, listed = np.divmod(cells, len(targets))
+            owners, listed = np.divmod(cells, bounded.shape[1])
             listed = places[listed]
             if (targets.starts[listed + 1] - targets.starts[listed]).sum() > _MOST_LISTED:
                 return None
@@ -87,9 +85,10 @@ class BoundedSearch:
         ]
 
     def _bounds(self, queries: Sets, targets: Sets) -> Array:
-        """A byte for each query and target, with the targets in order of size."""
-        (places, runs, matched), count, kind = targets.derive(self._in_order), len(targets), self.how[0]
-        of_targets = np.empty((len(queries), count), np.uint8)
+        """A byte for each query and target, with the targets in order of size, padded to whole groups."""
+        (places, runs, matched), kind = targets.derive(self._in_order), self.how[0]
+        count = -(-len(targets) // _GROUP) * _GROUP
+        of_targets = np.zeros((len(queries), count), np.uint8)
         if kind != combining.COVERAGE:
             self._bound_means(queries, *matched, of_targets, (count, 1))
         if kind in _BOUNDED_BY_BOTH or (kind == combining.MATCHING and len(queries) >= _WORTH_BOTH_SIDES):
@@ -154,15 +153,21 @@ def _most_promising(bounded: Array, heaps: Array) -> Iterator[Array]:
 
     The caller scores each round into the heaps before it asks for the next.
     """
-    # The n-th highest of these is a bound that at least n targets reach.
-    whole = bounded.shape[1] // _GROUPS * _GROUPS
-    peaks = bounded[:, :whole].reshape(len(bounded), -1, _GROUPS).max(axis=1)
-    peaks.sort(axis=1, kind="stable")
+    # A round looks only into the groups of cells whose peak is high enough. A small search has small groups.
+    groups = bounded.reshape(-1, _GROUP if bounded.shape[1] > 1024 * _GROUP else _GROUP // 8)
+    peaks = np.empty((len(bounded), len(groups) // len(bounded)), np.uint8)
+    bounds.find_peaks(groups, peaks.ravel())
+    # At least n targets reach the n-th highest peak.
+    ranked = np.sort(peaks, axis=1, kind="stable")
     count = _FIRST_ROUND * heaps.shape[1]
     while True:
         needed = np.ceil(np.clip(heaps[:, 0] * bounds.FULL * (1 - 1e-9), 1, bounds.FULL)).astype(np.uint8)
-        least = np.maximum(needed, peaks[:, -count]) if count <= _GROUPS else needed
-        cells = np.flatnonzero(bounded >= least[:, None])
+        least = np.maximum(needed, ranked[:, -count]) if count <= ranked.shape[1] else needed
+        high = np.flatnonzero(peaks >= least[:, None])
+        rows, columns = np.divmod(
+            np.flatnonzero(groups[high] >= least[high // peaks.shape[1], None]), groups.shape[1]
+        )
+        cells = high[rows] * groups.shape[1] + columns
         bounded.ravel()[cells] = 0
         yield cells
         if (least == needed).all():

@@ -49,7 +49,7 @@ def test_on_any_taxonomy(world, random, options, weights):
     with pytest.MonkeyPatch.context() as patch:
         # These make a few targets take the way of many.
         patch.setattr(shortlists, "_WORTH_BOUNDS", 0)
-        patch.setattr(shortlists, "_GROUPS", 8)
+        patch.setattr(shortlists, "_GROUP", 16)
         patch.setattr(shortlists, "_GROWTH", 2)
         for both_sides, most_listed in (1, 10**6), (10**6, 10**6), (1, 50):
             patch.setattr(shortlists, "_WORTH_BOTH_SIDES", both_sides)
