@@ -17,7 +17,9 @@ from .batches import ConceptScores, Shortlists
 # Where the queries times the targets' annotations are fewer, a table for all targets is quicker than the bounds.
 _WORTH_BOUNDS = 1_000_000
 # The means of the queries need a pass for each eight targets, which only so many queries repay.
-_WORTH_BOTH_SIDES = 128
+_WORTH_BOTH_SIDES = 256
+# A matching can do without those means. They save a few matchings, which repays the passes for this many targets.
+_FEW_TARGETS = 20_000
 # These limit the memory for a block of queries: its bounds, and the annotations of the targets in one round.
 _MOST_QUERIES, _MOST_CELLS, _MOST_LISTED = 512, 16_000_000, 8_000_000
 # The first round scores about so many targets for each hit that is wanted, and each later round so many times more.
@@ -49,7 +51,9 @@ class BoundedSearch:
 
     def block_size(self, queries: int, targets: Sets) -> int:
         """How many queries to take at a time, or 0 if bounds are unknown for this measure or would not pay."""
-        size = min(queries, _MOST_QUERIES, max(1, _MOST_CELLS // max(1, len(targets)) // 8) * 8)
+        # A pass for each eight targets is repaid by larger blocks, so those get more room.
+        cells = _MOST_CELLS * (4 if self.how[0] in _BOUNDED_BY_BOTH else 1)
+        size = min(queries, _MOST_QUERIES, max(1, cells // max(1, len(targets)) // 8) * 8)
         kinds = _BOUNDED_BY_TARGETS + _BOUNDED_BY_BOTH * (size >= _WORTH_BOTH_SIDES)
         is_known = self.how[0] in kinds and self.scores.formula[0] in _BOUNDED_FORMULAS
         return size if is_known and size * len(targets.items) >= _WORTH_BOUNDS else 0
@@ -75,23 +79,19 @@ class BoundedSearch:
         owners, listed, scores = map(np.concatenate, zip(*rounds, strict=True))
         kept = np.flatnonzero((scores > 0) & (scores >= heaps[owners, 0]) & (listed != np.array(own)[owners]))
         kept = kept[np.lexsort((listed[kept], -scores[kept], owners[kept]))]
-        ends, listed, scores = (
-            np.bincount(owners[kept], minlength=len(queries)).cumsum(),
-            listed[kept],
-            scores[kept],
-        )
-        return [
-            (listed[first:last][:k], scores[first:last][:k]) for first, last in pairwise([0, *ends.tolist()])
-        ]
+        ends = np.bincount(owners[kept], minlength=len(queries)).cumsum().tolist()
+        tops = (kept[first:last][:k] for first, last in pairwise([0, *ends]))
+        return [(listed[top], scores[top]) for top in tops]
 
     def _bounds(self, queries: Sets, targets: Sets) -> Array:
         """A byte for each query and target, with the targets in order of size, padded to whole groups."""
         (places, runs, matched), kind = targets.derive(self._in_order), self.how[0]
         count = -(-len(targets) // _GROUP) * _GROUP
         of_targets = np.zeros((len(queries), count), np.uint8)
+        is_worth_both = len(queries) >= _WORTH_BOTH_SIDES and len(targets) <= _FEW_TARGETS
         if kind != combining.COVERAGE:
             self._bound_means(queries, *matched, of_targets, (count, 1))
-        if kind in _BOUNDED_BY_BOTH or (kind == combining.MATCHING and len(queries) >= _WORTH_BOTH_SIDES):
+        if kind in _BOUNDED_BY_BOTH or (kind == combining.MATCHING and is_worth_both):
             of_queries = np.empty_like(of_targets)
             self._bound_means(targets.take(places), *self._as_matched(queries), of_queries, (1, count))
         else:

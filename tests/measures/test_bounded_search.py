@@ -66,7 +66,7 @@ def diseases(data):
 
 @pytest.mark.parametrize("measure", BOUNDED)
 def test_on_the_diseases_of_hpo(diseases, measure):
-    some = diseases.resources[::60]
+    some = diseases.resources[::32]
     expected = list(by_sorting(diseases, some, 10, 0, measure=measure))
     assert found(diseases.neighbors(10, of=some, measure=measure)) == expected
     assert found(diseases.neighbors(10, of=some[:20], measure=measure)) == expected[:20]
