@@ -55,6 +55,9 @@ def verb(function: Callable[..., None]) -> Callable[..., None]:
                     name: group(**{it.name: given.pop(it.name) for it in fields(group)})
                     for name, group in groups.items()
                 }
+                if "scoring" in made and (chosen := made["scoring"].annotating):
+                    # Reading by these properties at once saves a warning that they would have settled.
+                    made["sources"].annotation_property = made["sources"].annotation_property or list(chosen)
                 with about_to_write(output):
                     function(**given, **made)
             except SemsimError as error:
@@ -129,7 +132,7 @@ class Scoring:
         from ..measures.settings import settings_from
 
         # A misspelling is told before the sources are read.
-        settings_from(self.options())
+        self.annotating = settings_from(self.options()).annotating
 
     def options(self) -> Any:
         """As the model's calls take them."""

@@ -1,16 +1,19 @@
 """The weights that the sources give to single annotations: in a table's rows, or in RDF about a statement."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ..core.sets import distinct
 from ..errors import OptionError, SourceError
 from ..kernels.compiling import Array
 from ..measures.annotation_weights import checked_weight
 from ..rdf.namespaces import OWL, RDF, SEMSIM, TYPE, XSD
 from ..rdf.terms import is_literal, literal, split_literal
-from ..rdf.triples import Ids, Triples
+from ..rdf.triples import Ids, Mask, Triples
 from ..read import Reading
+from .edges import Edges
 
 _WEIGHT = SEMSIM + "annotationWeight"
 # The properties by which OWL, or else RDF, names the three parts of a statement.
@@ -32,6 +35,14 @@ def stated_weights(reading: Reading) -> StatedWeights:
     return StatedWeights(
         *map(np.concatenate, zip(_of_rows(reading), _of_statements(reading.triples), strict=True))
     )
+
+
+def weights_of_nothing(reading: Reading) -> Edges:
+    """From resource to concept, the statements that have a weight but are not made."""
+    *parts, _ = _of_statements(reading.triples)
+    if not len(parts[0]):
+        return Edges.join()
+    return Edges(parts[0], parts[2]).where(~_are_among(parts, reading.all_triples))
 
 
 def row_weights_as_triples(reading: Reading) -> Triples:
@@ -58,7 +69,21 @@ def _of_rows(reading: Reading) -> StatedWeights:
     rows, none = reading.table_rows, np.empty(0, np.int32)
     if rows is None or reading.row_weights is None:
         return StatedWeights(none, none, none, np.empty(0))
-    return StatedWeights(rows.subjects, rows.predicates, rows.objects, reading.row_weights)
+    # A row does not lower the weight of 1 that the same statement has in RDF.
+    triples, parts = reading.triples, (rows.subjects, rows.predicates, rows.objects)
+    is_plain = _are_among(parts, triples) & ~_are_among(
+        parts, Triples(triples.terms, *_of_statements(triples)[:3])
+    )
+    return StatedWeights(*parts, np.maximum(reading.row_weights, is_plain))
+
+
+def _are_among(statements: Sequence[Ids], triples: Triples) -> Mask:
+    (subjects, predicates, objects), found = statements, np.zeros(len(statements[0]), bool)
+    for predicate in distinct(predicates):
+        rows, known = predicates == predicate, triples.predicates == predicate
+        pairs = Edges(subjects[rows], objects[rows]), Edges(triples.subjects[known], triples.objects[known])
+        found[rows] = np.isin(pairs[0].packed(), pairs[1].packed())
+    return found
 
 
 def _of_statements(triples: Triples) -> StatedWeights:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..errors import OptionError, not_one_of
 from ..rdf.terms import as_text
-from .annotation_weights import checked_weight, with_weights
+from .annotation_weights import as_mapping, checked_weight, with_weights
 from .keywords import HIERARCHIES, NORMS
 from .rows import Measure
 from .table import CONCEPT_MEASURES, DEFAULT_CONCEPT_MEASURE, DEFAULT_LIST_MEASURE, DEFAULT_MEASURE, MEASURES
@@ -64,11 +64,19 @@ class Settings(NamedTuple):
         """The numbers that were given for the formula."""
         return {name: getattr(self, name) for name in _PARAMETERS if getattr(self, name) is not None}
 
+    @property
+    def annotating(self) -> tuple[str, ...]:
+        """The properties that are chosen to annotate, if any. Those of a feature measure give features instead."""
+        if self.row.compares == "instances":
+            return ()
+        weights = self.property_weights or (1.0,) * len(self.properties)
+        return tuple(name for name, weight in zip(self.properties, weights, strict=True) if weight)
+
     def require_weights(self, of_what: str) -> None:
         if not self.row.takes_weights:
             able = ", ".join(name for name, row in MEASURES.items() if row.takes_weights)
             raise OptionError(
-                f"{self.measure} cannot use the weights of {of_what}. Leave them out, or take one of {able}."
+                f"{self.measure} cannot use the weights of {of_what}. Take one of {able}, or give no weights."
             )
 
     def for_concepts(self) -> "Settings":
@@ -106,7 +114,11 @@ def settings_from(options: Mapping[str, Any]) -> Settings:
             raise OptionError(f"The measure {measure} has no option {name!r}. Valid: {', '.join(valid)}.")
         if name not in valid:
             raise not_one_of("option", name, valid)
-    weights = _weighted_properties(given.pop("properties", ()))
+    are_named, weights = "properties" in given, _weighted_properties(given.pop("properties", ()))
+    if are_named and not any(weights.values()) and MEASURES[measure].compares == "sets":
+        raise OptionError(
+            "The option properties leaves no annotations. Name a property, with a weight above 0."
+        )
     settings = Settings(measure, **{name: _checked(name, value) for name, value in given.items()})
     if set(weights.values()) <= {1.0}:
         return settings._replace(properties=tuple(weights))
@@ -156,11 +168,11 @@ def as_strings(value: Any) -> tuple[str, ...]:
 
 
 def _weighted_properties(value: Any) -> dict[str, float]:
-    if isinstance(value, Mapping):
-        return {
-            name: checked_weight(it, name) for name, it in zip(as_strings(value), value.values(), strict=True)
-        }
-    return with_weights(as_strings(value), is_term=lambda _: False)
+    if (weights := as_mapping(value)) is None:
+        # The sources are not at hand, so a text with no "=" and no query string is taken for a property.
+        return with_weights(as_strings(value), is_term=lambda text: "=" not in text and "?" not in text)
+    names = as_strings(weights)
+    return dict(zip(names, map(checked_weight, weights.values(), names), strict=True))
 
 
 def _name_and_value(string: str) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from ..errors import OptionError, TermError
+from ..measures.annotation_weights import as_mapping
 from ..rdf.terms import as_text
 from ..read.formats.frames import is_frame
 from ..read.records import frame_rows
@@ -29,6 +30,10 @@ def several(items: Any, columns: Mapping[str, Sequence[str]] = TERM_COLUMNS) -> 
         return rows if len(columns) > 1 else [cell for (cell,) in rows]
     if as_text(items) is not None or not isinstance(items, Iterable):
         raise OptionError(f"Expected a list, not {items!r}.")
+    if (weights := as_mapping(items)) and all(isinstance(it, Real) for it in weights.values()):
+        raise OptionError(
+            "Expected a list, not concepts with weights. These are one item: put them in a list."
+        )
     return items
 
 

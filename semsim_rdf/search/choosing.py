@@ -31,13 +31,10 @@ def comparer_for(extraction: Extraction, settings: Settings) -> Comparer:
 
 
 def annotated_by(extraction: Extraction, settings: Settings) -> Extraction:
-    """But for feature measures, `properties` does for one call what `annotation_property` does for a model."""
-    if settings.row.compares == "instances" or settings.properties in (
-        (),
-        extraction.options.annotation_property,
-    ):
+    """`properties` does for one call what `annotation_property` does for a model."""
+    if settings.annotating in ((), extraction.options.annotation_property):
         return extraction
-    chosen = extraction.with_options(annotation_property=settings.properties)
+    chosen = extraction.with_options(annotation_property=settings.annotating)
     warn_of_losses(chosen)
     return chosen
 

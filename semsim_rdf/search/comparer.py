@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from ..core.sets import Sets, weighted
 from ..errors import OptionError, SourceError, TermError, warn
 from ..extract.extraction import Extraction
 from ..kernels.compiling import Array
-from ..measures.annotation_weights import checked_weight
+from ..measures.annotation_weights import as_mapping, checked_weight
 from ..measures.scorer import Scorer
 from ..measures.scorers import scorer_for
 from ..measures.settings import Settings
@@ -161,12 +161,13 @@ class Comparer(ABC):
 
     def _listed_concepts(self, item: Any) -> Array:
         """The concepts of a list, or of a mapping with their weights. One of weight 0 is left out."""
-        names = list(map(text_of, item if isinstance(item, Iterable) else [item]))
-        concepts = self.lookup.concepts(names)
-        if not isinstance(item, Mapping):
-            return np.array(sorted(set(concepts)), np.int32)
+        if (given := as_mapping(item)) is None:
+            return np.array(
+                sorted(set(self.lookup.concepts(item if isinstance(item, Iterable) else [item]))), np.int32
+            )
         # Where two names mean one concept, the greater weight comes last and stays.
-        pairs = sorted(zip(concepts, map(checked_weight, item.values(), names), strict=True))
+        checked = map(checked_weight, given.values(), map(text_of, given))
+        pairs = sorted(zip(self.lookup.concepts(given), checked, strict=True))
         weights = {concept: weight for concept, weight in pairs if weight}
         if set(weights.values()) - {1.0}:
             self.settings.require_weights("concepts")
@@ -216,7 +217,7 @@ class Comparer(ABC):
         """Where each IRI stands in `everything`."""
         try:
             return {iri: place for place, iri in enumerate(self.everything.iris)}
-        except SourceError:  # There is nothing of the kind.
+        except (SourceError, OptionError):  # There is nothing of the kind that the measure can take.
             return {}
 
     def _members(self, name: str) -> list[str]:
@@ -246,7 +247,9 @@ class Comparer(ABC):
     def similar(self, item: Any, k: int | None, among: Any = None, floor: float = 0.0) -> list[Hit]:
         iri = None if as_text(item) is None else self.resolve(item)
         operand = self.operand(item if iri is None else iri)
-        self.refuse_empty(operand, self.names.show(iri) if iri else "The empty list")
+        if iri is None and not len(operand):
+            raise TermError("The list is empty, or all of its weights are 0, so nothing is similar to it.")
+        self.refuse_empty(operand, self.names.show(iri or ""))
         candidates = self.candidates(among, operand)
         limits = checked_limits(k, floor, len(candidates.iris))
         (found,) = self.scorer.best(Sets.of((operand,)), [candidates.position(iri)], candidates.sets, *limits)

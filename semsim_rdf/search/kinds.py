@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.sets import NO_ITEMS, Sets
+from ..core.sets import NO_ITEMS, Sets, WeightedSet
 from ..errors import OptionError, TermError
 from ..extract.weighted_annotations import weighted_annotations
 from ..kernels.compiling import Array
@@ -90,7 +90,10 @@ class OfSets(Comparer):
     def find(self, iri: str) -> Array | None:
         extraction = self.extraction
         if (resource := extraction.resource_index.get(iri)) is not None:
-            return self._annotations[resource]
+            concepts = self._annotations[resource]
+            if type(concepts) is WeightedSet:
+                self.settings.require_weights(f"the annotations of {self.names.show(iri)}")
+            return concepts
         if (concept := extraction.concept_alone(iri)) is not None:
             return concept
         term = extraction.triples.ids.get(iri)
@@ -108,13 +111,8 @@ class OfSets(Comparer):
 
     @cached_property
     def _annotations(self) -> Sets:
-        settings = self.settings
-        sets = weighted_annotations(
-            self.extraction, dict(zip(settings.properties, settings.property_weights, strict=False))
-        )
-        if sets.weights is not None:
-            settings.require_weights("the sources' annotations")
-        return sets
+        weights = dict(zip(self.settings.properties, self.settings.property_weights, strict=False))
+        return weighted_annotations(self.extraction, weights)
 
     @property
     def comparable(self) -> Mask:
@@ -131,4 +129,6 @@ class OfSets(Comparer):
         corpus = self.extraction.corpus
         if not corpus.resources:
             raise self.extraction.missing_annotations()
+        if self._annotations.weights is not None:
+            self.settings.require_weights("the sources' annotations")
         return Candidates(corpus.resources, self._annotations)

@@ -8,6 +8,7 @@ from ..core.sets import NO_ITEMS
 from ..errors import warn
 from ..extract.edges import Edges
 from ..extract.extraction import HOW_TO_CHOOSE, Extraction
+from ..extract.stated_weights import weights_of_nothing
 from ..extract.strays import is_stray
 from ..rdf.namespaces import OWL
 from ..rdf.terms import namespace
@@ -119,6 +120,12 @@ def _of_annotations(extraction: Extraction) -> Iterator[str]:
         yield (
             f"Left out the annotations of {counted(len(terms), 'concept')}, such as {_example(extraction, terms)}. "
             "To annotate concepts too, name the property with annotation_property= (--annotation-property)."
+        )
+    if len((unused := weights_of_nothing(extraction.reading)).sources):
+        resource, concept = (extraction.names.show(extraction.triples.terms[it[0]]) for it in unused)
+        yield (
+            f"Left out {counted(len(unused.sources), 'weight')} of a statement that the sources do not make, such as "
+            f"that of {concept} for {resource}."
         )
     if count := _nameless_resources(extraction):
         yield (

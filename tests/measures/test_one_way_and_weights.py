@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+import pandas
 import pytest
 import rdflib
 from hypothesis import given
@@ -263,3 +264,78 @@ def test_relevance_finds_the_diagnoses_of_published_patients(data):
             1 / ((scores > own).sum() + ((scores == own).sum() + 1) / 2)
         )
     assert fmean(map(fmean, reciprocal_ranks.values())) > 0.41
+
+
+def test_a_property_of_weight_zero_is_as_one_that_is_not_named(data):
+    model, essential = semsim_rdf.load(data / "esco/esco-sample.ttl.gz"), "esco:relatedEssentialSkill"
+    weights = {essential: 1, "esco:relatedOptionalSkill": 0}
+    assert model.similar("baker", properties=weights) == model.similar("baker", properties=[essential])
+    for nothing in [], {essential: 0}:
+        with pytest.raises(OptionError, match="leaves no annotations"):
+            model.similar("baker", properties=nothing)
+
+
+def test_a_row_of_weight_zero_is_as_none():
+    one, other = (semsim_rdf.load(SKILLS, {"cv": it}) for it in ({"sew": 0, "cook": 2}, {"cook": 2}))
+    assert one.ic("sew") == other.ic("sew")
+    assert semsim_rdf.load(SKILLS, {"cv": {"sew": 0}}).resources == semsim_rdf.load(SKILLS).resources
+
+
+@pytest.mark.parametrize("syntax", ["ttl", "rdf", "jsonld"])
+def test_weights_of_rows_survive_a_merge_and_do_not_lower_those_of_triples(tmp_path, syntax):
+    rows = {"job": {"weld": 0.25, "drive": 3}, "cv": {"weld": 1 / 3, "cook": 1}}
+    model, merged = semsim_rdf.load(SKILLS, rows, base=str(EX)), tmp_path / f"merged.{syntax}"
+    model.annotate(merged, merge=True)
+    for again in model, semsim_rdf.load(merged), semsim_rdf.load(merged, rows, base=str(EX)):
+        assert again.scores([("job", "novice"), ("cv", "novice")], measure="coverage").tolist() == [
+            0.25,
+            0.25,
+        ]
+
+
+def test_weights_in_rdf():
+    weight = "[] rdf:subject :job ; rdf:predicate dct:subject ; rdf:object :{} ; semsim:annotationWeight {} ."
+    model = semsim_rdf.load(SKILLS, turtle(weight.format("weld", 3)))
+    assert model.score("job", "novice", measure="coverage") == 0.75
+    with pytest.warns(SemsimWarning, match="1 weight of a statement that the sources do not make.*cook"):
+        semsim_rdf.load(SKILLS, turtle(weight.format("cook", 3)))
+    with pytest.raises(semsim_rdf.SourceError, match=r"weight of .*weld for .*job must be a number"):
+        semsim_rdf.load(SKILLS, turtle(weight.format("weld", -3)))
+
+
+def test_only_calls_that_meet_a_weight_are_refused():
+    model = semsim_rdf.load(SKILLS, {"cv": {"weld": 2}})
+    assert model.score("job", "novice", measure="jaccard") == 0.5
+    with pytest.raises(OptionError, match=r"jaccard cannot use the weights of the annotations of .*cv"):
+        model.score("job", "cv", measure="jaccard")
+
+
+def test_other_ways_to_give_weights_work_or_say_what_is_wrong(skills, run):
+    assert skills.score(pandas.Series({"weld": 3, "drive": 1}), "novice", measure="coverage") == 0.75
+    with pytest.raises(OptionError, match="put them in a list"):
+        skills.matrix({"weld": 3, "drive": 1}, ["novice"])
+    with pytest.raises(semsim_rdf.TermError, match="all of its weights are 0"):
+        skills.similar({"weld": 0})
+    assert "weight of weld" in run("similar", SKILLS, "--concept", "weld=much", code=2).stderr
+    assert (
+        "weight of subject"
+        in run("similar", SKILLS, "--to", "job", "--property", "subject=much", code=2).stderr
+    )
+
+
+def test_chosen_properties_settle_an_ambiguity_without_a_warning(run, tmp_path):
+    graph = turtle(NEWS)
+    for options in '"properties=topic=3", :place', ':place, "properties=topic=3"':
+        (row,) = graph.query(f"{PREFIXES} SELECT (semsim:semsim(:a, :sameTopic, {options}) AS ?score) {{}}")
+        assert row.score.value == 0.75
+    (row,) = graph.query(f'{PREFIXES} SELECT ?hit {{ ?hit semsim:similarTo (:a "properties=place") }}')
+    assert row.hit == EX.samePlace
+    graph.serialize(tmp_path / "news.ttl")
+    assert "Warning" not in run("similar", "news.ttl", "--to", "a", "--property", "topic").stderr
+
+
+def test_an_update_of_links_by_chosen_properties_finds_nothing_to_do(tmp_path):
+    model = semsim_rdf.load(turtle(NEWS), annotation_property=["topic", "place"])
+    model.annotate(tmp_path / "links.ttl", links=1, properties={"topic": 2})
+    again = model.annotate(tmp_path / "links.ttl", update=True)
+    assert (again.links, again.drift) == (0, 0)
