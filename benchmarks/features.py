@@ -38,14 +38,12 @@ def ontologies(size):
         f":i{n} :weight {random.random():.4f} ; :age {n % 90}, {n % 7} .\n" for n in range(size)
     )
     chain = "".join(f":c{n} rdfs:subClassOf :c{n - 1} . {some(n, 'p', f'f{n}')}" for n in classes)
-    narrowing = "".join(f":f{n} rdfs:subClassOf :f{n - 1} . :i{n} a :c{n} ; :p0 :v .\n" for n in classes)
     yield "stated values", plain, "i1", JACCARD
     yield "and an inverse", plain + ":knows owl:inverseOf :knownBy .", "i1", JACCARD
     yield "and restrictions", restricted, "i1", JACCARD
     yield "the same, for a class", restricted, "c99", JACCARD
     yield "three numbers each", numbers, "i1", SEMSIM
     yield "one chain of classes", chain + f":i1 a :c{classes[-1]} . :i2 a :c9 .", "i1", JACCARD
-    yield "and one of fillers", chain + narrowing, "i1", JACCARD
 
 
 def cpu_time(model, term, options):

@@ -37,6 +37,11 @@ class Inverses:
             ~self._data.literal[rows.values]
         )
 
+    def names_from_both_ends(self, properties: Ids) -> set[str]:
+        """The names under which statements with these properties become features."""
+        inverses = self.inverse_of[properties]
+        return set(self._data.texts(np.concatenate((self.first_of[properties], inverses[inverses >= 0]))))
+
     def name(self, step: int) -> str:
         """A restriction can be on the inverse of a property, which need have no IRI of its own."""
         first, terms = self.first_of[step], self._data.terms

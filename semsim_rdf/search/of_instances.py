@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..core.corpus import Features
-from ..core.sets import Sets
+from ..core.sets import Sets, distinct
 from ..errors import SourceError, TermError
 from ..extract.features import FeatureChoice
+from ..extract.inverses import Inverses
+from ..extract.stated_weights import stated_weights
 from ..kernels.compiling import Array
+from ..measures.scorer import Scorer
 from ..rdf.terms import as_text
 from ..rdf.triples import Mask
 from .comparer import Candidates, Comparer
@@ -24,6 +27,24 @@ class OfInstances(Comparer):
     @cached_property
     def features(self) -> Features:
         return self.extraction.features(FeatureChoice.of(self.settings, self.extraction.nodes))
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        self.refuse_weights()
+        return super().scorer
+
+    def refuse_weights(self) -> None:
+        """Raise if the sources weigh a statement whose property is among the features."""
+        stated = stated_weights(self.extraction.reading)
+        if not len(weighted := distinct(stated.properties[stated.weights != 1])):
+            return
+        iris = Inverses(self.extraction.nodes).names_from_both_ends(weighted)
+        if used := sorted(iris & {step for path in self.features.paths for step in path}):
+            listed = " and ".join(map(self.names.short, used))
+            self.settings.require_weights(
+                f"the statements with {listed}",
+                f"leave {listed} out with exclude_properties= (--exclude-property)",
+            )
 
     def find(self, iri: str) -> Array | None:
         term = self.extraction.triples.ids.get(iri)

@@ -59,9 +59,9 @@ class Zoo:
         return facts | {(value, INVERSES[name], owner) for owner, name, value in facts if name in INVERSES}
 
     def features(self, term):
-        found = self.inherited(term) | {("type", it) for it in self.types.get(term, [])}
-        found |= {(name, value) for owner, name, value in self.all_facts if owner == term}
-        return found - {(name, it) for name, value in found for it in self.above(value)}
+        types = set(self.types.get(term, []))
+        found = self.inherited(term) | {("type", it) for it in types.difference(*map(self.above, types))}
+        return found | {(name, value) for owner, name, value in self.all_facts if owner == term}
 
     def score(self, one, other, ic=None):
         first, second = self.features(one), self.features(other)
@@ -77,24 +77,24 @@ class Zoo:
         return self.world.concept_score("consim", x, y, ic) if are_concepts else float(x == y)
 
     def graph(self, inferred):
-        restrictions, facts, types, edges = self.restrictions, self.facts, self.types, self.world.edges
+        facts, types, edges = self.facts, self.types, self.world.edges
         if inferred:
             concepts = set(self.world.concepts)
             edges = [(it, above) for it in concepts for above in self.world.closure([it]) & concepts]
             facts, types = self.all_facts, {it: self.above(it) & concepts for it in types}
-            restrictions = restrictions + [
-                (owner, name, it)
-                for owner, name, value in restrictions
-                for it in self.above(value) & concepts
-            ]
         lines = [":p owl:inverseOf :q . :s a owl:SymmetricProperty ."]
         lines += [f"<{it}> a owl:Class ." for it in self.world.concepts]
         lines += [f"<{child}> rdfs:subClassOf <{parent}> ." for child, parent in edges]
         lines += [f"<{it}> a <{kind}> ." for it in types for kind in types[it]]
         lines += [f"<{owner}> :{name} <{value}> ." for owner, name, value in facts]
-        for place, (owner, name, value) in enumerate(restrictions):
-            kind = "hasValue" if value in types else "someValuesFrom"
-            lines.append(FORMS[place % 3].format(owner, f"[ owl:onProperty :{name} ; owl:{kind} <{value}> ]"))
+        for place, (owner, name, value) in enumerate(self.restrictions):
+            kind, node = "hasValue" if value in types else "someValuesFrom", f"_:restriction{place}"
+            lines += [
+                FORMS[place % 3].format(owner, node),
+                f"{node} owl:onProperty :{name} ; owl:{kind} <{value}> .",
+            ]
+            heirs = [it for it in (*self.world.concepts, *types) if inferred and owner in self.above(it)]
+            lines += [f"<{it}> {'a' if it in types else 'rdfs:subClassOf'} {node} ." for it in heirs]
         return turtle("\n".join(lines))
 
 
@@ -136,21 +136,17 @@ def features_of(text, term="a", **options):
 @pytest.mark.parametrize(
     ("restriction", "expected"),
     [
-        (some(":p", EITHER), {"p: F", "p: G"}),
+        (some(":p", EITHER), set()),
+        (some(":p", "[ owl:oneOf ( :v :w ) ]"), set()),
+        (some(":p", "[ owl:unionOf ( :F ) ]"), {"p: F"}),
         (some(":p", "[ owl:oneOf ( :v ) ]"), {"p: v"}),
         (some(":p", f"[ owl:intersectionOf ( :F {some(':q', ':G')} ) ]"), {"p: F", "p / q: G"}),
         (f"{some(':p', EITHER)}, {some(':p', ':F')}", {"p: F"}),
-        (f"{some(':p', EITHER)}, {some(':p', ':E')} . :E rdfs:subClassOf :F", {"p: E"}),
-        (f"{some(':p', EITHER)}, {some(':q', ':F')}", {"p: F", "p: G", "q: F"}),
-        (f"{some(':p', EITHER)}, {some(':p', EITHER)}", {"p: F", "p: G"}),
-        (f"{some(':p', EITHER)}, {some(':p', '[ owl:unionOf ( :F :G :H ) ]')}", {"p: F", "p: G"}),
-        (
-            f"{some(':p', EITHER)}, {some(':p', ':T')} . :F rdfs:subClassOf :T . :G rdfs:subClassOf :T",
-            {"p: F", "p: G"},
-        ),
-        (some(":p", "[ owl:oneOf ( :v :w ) ]") + ", [ owl:onProperty :p ; owl:hasValue :v ]", {"p: v"}),
-        (some(":p", f"[ owl:unionOf ( :F {some(':q', ':G')} ) ]"), {"p: F", "p / q: G"}),
-        (some(":p", "[ owl:oneOf ( 1 2 ) ]"), set()),
+        (f"{some(':p', ':F')}, {some(':p', ':E')} . :E rdfs:subClassOf :F", {"p: E", "p: F"}),
+        (some(":p", f"[ owl:intersectionOf ( :E {EITHER} ) ]"), {"p: E"}),
+        (some(":p", f"[ owl:unionOf ( :F {some(':q', ':G')} ) ]"), set()),
+        (some(":p", some(":q", EITHER)), set()),
+        (some(":p", ":U") + " . :U owl:unionOf ( :F :G )", {"p: U"}),
         (some(":p", "[ owl:unionOf () ]"), set()),
         (some(":p", some(":q", ":G")), {"p / q: G"}),
         (some("[ owl:inverseOf :p ]", ":F"), {"p (inverse): F"}),
@@ -159,7 +155,7 @@ def features_of(text, term="a", **options):
         (some(":p", "owl:Thing"), set()),
         (some(":p", "[ a rdfs:Datatype ; owl:onDatatype xsd:int ]"), set()),
         (some("[]", ":F"), set()),
-        (some(":p", "_:loop") + " . _:loop owl:unionOf ( _:loop :F )", {"p: F"}),
+        (some(":p", "_:loop") + " . _:loop owl:intersectionOf ( _:loop :F )", {"p: F"}),
         ("[ owl:onProperty :p ; owl:onClass :F ; owl:minQualifiedCardinality 2 ]", {"p: F"}),
         ("[ owl:onProperty :p ; owl:onClass :F ; owl:qualifiedCardinality 0 ]", set()),
         ("[ owl:onProperty :p ; owl:allValuesFrom :F ]", set()),
@@ -176,9 +172,18 @@ def test_what_a_restriction_gives(restriction, expected):
     assert features_of(f":a a :K, {restriction} . :K a owl:Class .") == expected
 
 
-def test_a_stated_value_counts_even_where_it_is_implied():
-    text = f":F rdfs:subClassOf :G . :K rdfs:subClassOf {some(':p', ':G')} . :a a :K ; :p :F . :b a :K ; :p :F, :G ."
-    assert (features_of(text), features_of(text, "b")) == ({"p: F"}, {"p: F", "p: G"})
+@pytest.mark.parametrize("semantics", [None, owlrl.RDFS_Semantics, owlrl.OWLRL_Semantics])
+def test_a_restriction_counts_beside_a_value_that_implies_it(semantics):
+    graph = turtle(f"""
+        :A a owl:Class ; rdfs:subClassOf {some(":p", ":V")} . :a a :A ; :p :v . :v a :V . :b a :A .
+        :B a owl:Class ; rdfs:subClassOf :A, {some(":p", ":W")} . :W a owl:Class ; rdfs:subClassOf :V .""")
+    if semantics:
+        owlrl.DeductiveClosure(semantics).expand(graph)
+    model = semsim_rdf.load(graph)
+    # Both have the type A and "p V". Only a has "p v".
+    assert model.score(EX.a, EX.b, **JACCARD) == 2 / 3
+    # Both have "p V". Only B has "p W".
+    assert model.score(EX.A, EX.B, **JACCARD) == 1 / 2
 
 
 @pytest.mark.parametrize(
@@ -274,11 +279,8 @@ def test_classes_are_compared_in_every_interface(tmp_path, run):
         assert served.api("explain", term="Rosa", hit="Basic", **JACCARD)["parts"][0]["x_label"] == "Tomato"
 
 
-def chain(length, more=""):
-    lines = (
-        f":C{n} rdfs:subClassOf :C{n - 1}, {some(':p', f':F{n}')} . {more.format(n, n - 1)}"
-        for n in range(length)
-    )
+def chain(length):
+    lines = (f":C{n} rdfs:subClassOf :C{n - 1}, {some(':p', f':F{n}')} ." for n in range(length))
     return "\n".join(lines) + f":a a :C{length - 1} . :b a :C{length // 2 - 1} ."
 
 
@@ -288,21 +290,27 @@ def test_long_chains_stay_within_the_limit_of_inherited_features(monkeypatch):
     assert model.score("a", "b", **JACCARD) == 200 / 402
     with pytest.raises(SemsimError, match="over 1,000 features"):
         model.similar("C5", **JACCARD)
-    narrowing = semsim_rdf.load(turtle(chain(400, ":F{} rdfs:subClassOf :F{} .")))
-    assert narrowing.matrix(["C5", "C399"], **JACCARD).tolist() == [[1, 0], [0, 1]]
 
 
 @pytest.mark.filterwarnings("ignore:Left out")
 @pytest.mark.parametrize("name", ["pizza.owl", "pizza.owx"])
 def test_margheritas_nearest_have_its_toppings_and_one_more(data, name):
-    hits = semsim_rdf.load(data / "owl" / name).similar("Margherita", 2, **JACCARD)
-    assert [(hit.iri.fragment, hit.score) for hit in hits] == [("Mushroom", 3 / 4), ("Rosa", 3 / 4)]
+    model = semsim_rdf.load(data / "owl" / name)
+    # They share a base and two toppings.
+    for measure, score in {
+        "jaccard": 3 / 4,
+        "dice": 6 / 7,
+        "squared": 9 / 10,
+        "sigmoid": np.tanh(3 / 2) / 2,
+    }.items():
+        hits = model.similar("Margherita", 2, measure=f"feature-{measure}")
+        assert {hit.iri.fragment: hit.score for hit in hits} == approx({"Mushroom": score, "Rosa": score})
 
 
 def test_animals_are_compared_by_their_classes_restrictions(data):
     model = semsim_rdf.load(data / "owl/animals.owl")
-    # Both have feathers and live on land. The eagle also lives in the air, and each has its type.
-    assert model.similar("eagle01", 1, **JACCARD)[0][1:] == ("ostrich01", 2 / 5)
+    # Both have feathers, and each has its type. The ostrich lives on land; "air or land" gives the eagle nothing.
+    assert model.similar("eagle01", 1, **JACCARD)[0][1:] == ("ostrich01", 1 / 4)
     parts = model.explain("Dog", "Ostrich", measure="feature-semsim", literals=True).parts
     assert next(it.similarity for it in parts if it.property == "hasLegs") == 1 - 2 / 4
 
