@@ -26,7 +26,7 @@ def clusters(
         ),
     ] = None,
     among: Annotated[
-        list[str] | None, Option(metavar="TERM", help="Group the members of this class.")
+        list[str] | None, Option(metavar="TERM", help="Group the members or subclasses of this class.")
     ] = None,
     min_score: Annotated[
         float, Option(metavar="SCORE", help="Groups join while the mean score between them is at least this.")

@@ -31,7 +31,8 @@ def similar(
     scoring: Scoring,
     output: Output,
     to: Annotated[
-        str | None, Option(metavar="TERM", help="A resource, concept or instance: IRI, CURIE or label.")
+        str | None,
+        Option(metavar="TERM", help="A resource, concept, instance or class: IRI, CURIE or label."),
     ] = None,
     concept: Concepts = None,
     k: Count = 10,

@@ -23,13 +23,16 @@ Count = Annotated[int, Option("-k", min=1, help="How many to list.")]
 Among = Annotated[
     list[str] | None,
     Option(
-        metavar="TERM", help="Choose among the members of this class; or, given twice or more, among these."
+        metavar="TERM",
+        help="Choose among the members or subclasses of this class; or, given twice or more, among these.",
     ),
 ]
 Concepts = Annotated[
     list[str] | None, Option(metavar="TERM", help="One of a list of concepts. TERM=2 gives it a weight.")
 ]
-Pair = Annotated[tuple[str, str] | None, Option(metavar="A B", help="Two resources, concepts or instances.")]
+Pair = Annotated[
+    tuple[str, str] | None, Option(metavar="A B", help="Two resources, concepts, instances or classes.")
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Search on this Dask cluster.")]
 MinScore = Annotated[float, Option(metavar="SCORE", help="Leave out lower scores.")]
 

@@ -75,8 +75,7 @@ class Features:
     @cached_property
     def _with_classes(self) -> Sets:
         """Classes can have far more features than instances, so theirs are worked out only for a call that asks."""
-        inheritance = self.inheritance
-        classes = inheritance.resolved(inheritance.handed_down(np.arange(len(inheritance.classes))))
+        classes = self.inheritance.handed_down(np.arange(len(self.inheritance.classes)))
         sizes = np.concatenate((self.sets.sizes(), classes.sizes(), [0]))
         return Sets.from_sizes(sizes, np.concatenate((self.sets.items, classes.items)))
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..core.corpus import Features, Instances
 from ..core.hierarchy import new_walk, reachable
-from ..core.inheritance import Inheritance
 from ..core.sets import Sets, distinct
 from ..measures.settings import Settings
 from ..rdf.namespaces import OWL, RDF, RDFS, TYPE
@@ -50,9 +49,6 @@ def find_features(
     counts = _chosen_paths(nodes, statements, inverses, choice)[rows.paths]
     counts &= (sought & ~nodes.only(RDF + "nil"))[rows.values]
     counts &= ~nodes.reserved[rows.values] | (rows.paths != data.ids.get(TYPE, -1))
-    # A union counts if a member does.
-    unions, members = (len(stated.owners) + end for end in restrictions.alternatives)
-    counts[unions[counts[members]]] = True
     paths, values = rows.paths[counts], rows.values[counts]
     first_of, literals = _first_equals(nodes, concepts, values)
 
@@ -65,12 +61,10 @@ def find_features(
     path_of, value_of = (keys >> 32).astype(np.int32), ordered_values[keys & 0xFFFFFFFF]
     of_stated, of_restriction = np.split(feature_of, [len(stated.owners)])
 
-    fillers = restrictions.fillers(of_restriction, path_of, value_of, first_of)
-    inheritance = restrictions.inheritance(of_restriction, fillers)
+    inheritance = restrictions.inheritance(of_restriction)
     own = Edges(stated.owners, of_stated).where(of_stated >= 0)
-    sets = _sets_of_instances(
-        own, restrictions.of_instances(of_restriction, fillers), inheritance, instance_of
-    )
+    holders, held = Edges.join(own, restrictions.of_instances(of_restriction))
+    sets = Sets.from_pairs(instance_of[holders], held, len(instances.iris))
 
     texts, quantities = data.texts(value_of), None
     if choice.quantities:
@@ -98,17 +92,6 @@ def _stated(nodes: Nodes, statements: Statements, restrictions: Restrictions, in
         said.where(~leads_back),
         others.where(nodes.individuals[others.owners]),
     )
-
-
-def _sets_of_instances(own: Edges, inherited: Edges, inheritance: Inheritance, instance_of: Ids) -> Sets:
-    own, inherited = (Edges(instance_of[owners], features) for owners, features in (own, inherited))
-    count = int(instance_of.max(initial=-1)) + 1
-    sets = Sets.from_pairs(*Edges.join(own, inherited), count)
-    if inheritance.fillers is None:
-        return sets
-    # What an instance states itself counts even where it is implied.
-    sets, own = inheritance.resolved(sets), own.where(inheritance.fillers.class_of[own.targets] >= 0)
-    return Sets.from_pairs(*Edges.join((sets.owners(), sets.items), own), count)
 
 
 def _owners(

@@ -72,11 +72,11 @@ class Settings(NamedTuple):
         weights = self.property_weights or (1.0,) * len(self.properties)
         return tuple(name for name, weight in zip(self.properties, weights, strict=True) if weight)
 
-    def require_weights(self, of_what: str) -> None:
+    def require_weights(self, of_what: str, remedy: str = "give no weights") -> None:
         if not self.row.takes_weights:
             able = ", ".join(name for name, row in MEASURES.items() if row.takes_weights)
             raise OptionError(
-                f"{self.measure} cannot use the weights of {of_what}. Take one of {able}, or give no weights."
+                f"{self.measure} cannot use the weights of {of_what}. Take one of {able}, or {remedy}."
             )
 
     def for_concepts(self) -> "Settings":

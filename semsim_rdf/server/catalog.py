@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import SemsimError
 from ..measures.settings import Settings
 from ..measures.table import MEASURES
 from ..model import Model
@@ -32,6 +33,10 @@ class Catalog:
         self.extraction = extraction = model.extraction
         instances = OfInstances(extraction, Settings(DEFAULT_MEASURES["instance"]))
         self._features, self._has_features = instances.features, instances.nameable[0]
+        try:
+            instances.refuse_weights()
+        except SemsimError:  # The page cannot leave a property out, so it offers no feature measure.
+            self._has_features = np.zeros_like(self._has_features)
         self.featured = self._has_features & extraction.nodes.individuals
         self.annotated = extraction.is_resource
         # A thing that is annotated only by its classes is told apart better by its features.
