@@ -2,11 +2,9 @@
 
 import datetime
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from ..errors import SourceError
 from ..rdf.terms import as_text
@@ -84,7 +82,7 @@ class ValueGrid(Grid):
 
 
 def is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple | set | frozenset | np.ndarray)
+    return isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping)
 
 
 def cell_text(value: Any) -> str:

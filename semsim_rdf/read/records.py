@@ -9,6 +9,7 @@ from ..errors import SourceError
 from .documents import Document
 from .formats.delimited import Delimited, parse_number
 from .formats.frames import is_frame, read_frame
+from .formats.path_lists import read_path_list
 from .grids import Grid, ValueGrid, cell_text, is_list
 from .sheets import Sheet, heading, no_such_column
 
@@ -34,13 +35,13 @@ class Row:
         return value
 
 
-def grids_of(source: Any) -> Sequence[Grid]:
+def grids_of(source: Any, may_be_taxonomy: bool = True) -> Sequence[Grid]:
     """For a frame, a document or a path. Of a workbook's sheets, those with one column are taken for notes."""
     if is_frame(source):
         return [read_frame(source)]
     document = source if isinstance(source, Document) else Document.at(source)
     if not document.is_zip:
-        return [Delimited(document)]
+        return [(read_path_list(document) if may_be_taxonomy else None) or Delimited(document)]
     from .formats.workbooks import read_workbook
 
     sheets = read_workbook(document)
@@ -74,7 +75,9 @@ class Records:
         is_data: Callable[[Row], bool] | None = None,
         named: Mapping[str, str | int] | None = None,
     ) -> None:
-        grid, *others = grids = [source] if isinstance(source, Grid) else grids_of(source)
+        grid, *others = grids = (
+            [source] if isinstance(source, Grid) else grids_of(source, may_be_taxonomy=False)
+        )
         if others:
             raise choose_a_sheet(grids)
         named = named or {}

@@ -17,11 +17,13 @@ from .grids import Grid, Sample
 
 _SAMPLED_ROWS = 200
 _COMMENT = re.compile(r"```|[#!](?:[\s#!]|$|[\w-]+: )")
+# The last row of a spreadsheet: the word, an empty cell, and then only figures.
+_TOTAL = re.compile(r"(?i)\t*(?:grand )?totals?:?\t(?:\t[\d\s.,%$€£-]*)?")
 
 
 def heading(cell: str) -> str:
-    """Drop case, spaces and punctuation, so that "Definition A" matches "definition_a"."""
-    return re.sub(r"[\W_]", "", cell.casefold())
+    """Drop case, spaces, punctuation and a language tag, so that "Definition A" matches "definition_a@en"."""
+    return re.sub(r"@[a-z]{2}(?:-\w+)?$|[\W_]", "", cell.casefold())
 
 
 @dataclass
@@ -149,10 +151,12 @@ class Sheet:
             raise self.error("it has a header but no rows")
         columns = {place: column.take(kept) for place, column in columns.items()}
         rows = np.array(extra_rows, np.int32)
+        is_comment = columns[0].where(_COMMENT.match)
+        is_comment[-1] |= bool(_TOTAL.fullmatch("\t".join(columns[it][-1] for it in sorted(columns))))
         return Body(
             np.concatenate(all_lines, dtype=np.int32)[kept],
             columns,
-            columns[0].where(_COMMENT.match),
+            is_comment,
             Column.of(map(str.strip, extra)).take(kept[rows]),
             (kept.cumsum(dtype=np.int32) - 1)[rows[kept[rows]]],
         )
@@ -160,7 +164,8 @@ class Sheet:
     def refuse_long_rows(self, body: Body) -> None:
         for row in np.sort(body.extra_rows[~body.is_comment[body.extra_rows]])[:1]:
             raise self.error(
-                f"the row has more cells than the header. Put a cell that holds {self.separator!r} in quotes",
+                f"the row has more cells than the header. Put a cell that holds {self.separator!r} in quotes, "
+                "or head each column",
                 body.lines[row],
             )
 

@@ -66,8 +66,13 @@ def test_a_few_bad_rows_are_left_out_with_one_warning(tmp_path):
         ("TOY:0000003,rolling\nTOY:0000004,sliding\n", "no column seems to hold the resources"),
         ("id,concept\na,glow\n,rolling\nb,glow\n,sliding\n", "line 3: .*no resource"),
         ("id,concept,negated\na,glow,perhaps\n", "line 2: 'perhaps' does not say"),
+        ("proband,gene,hpo\na,g1,glow\nb,g1,rolling\nc,g2,glow\n", "'proband' .*'gene'"),
+        ("gene,patient,hpo\ng1,a,glow\ng1,b,rolling\ng2,c,glow\n", "'gene' .*'patient'"),
+        ("date,who,hpo\n2020-01-01,a,glow\n2020-01-02,a,rolling\n2020-01-03,b,glow\n", "'date' .*'who'"),
+        ("item,main,also\na,glow,rolling\nb,glow,sliding\nc,glow,\nd,glow,\n", "'main' and 'also' both"),
+        ("item\ttag\n1\ta\tglow\n2\ta\trolling\n", "line 2: .*more cells than the header"),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_a_guess_that_could_be_wrong_stops(tmp_path, table, cause):
     with pytest.raises(SourceError, match=cause):
@@ -219,3 +224,30 @@ def test_an_error_names_all_unknown_terms(tmp_path, run):
             call()
     saved(tmp_path, "a,b\nglow,fizz\nbuzz,glow\n")
     assert "'buzz' (line 3)" in run("score", TOY, "--pairs", "table.csv", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "patient,hpo,present\na,glow,yes\na,rolling,no\n",
+        "patient,hpo,Observed\na,glow,TRUE\na,rolling,FALSE\n",
+        "patient,hpo,status\na,glow,observed\na,rolling,excluded\n",
+        "gene,go_id,qualifier\na,glow,not for loan\na,rolling,NOT involved_in\n",
+        "patient,observed,excluded\na,glow,rolling\na,,sliding\na,,flicker\n",
+    ],
+)
+def test_what_a_resource_lacks_does_not_count(tmp_path, table):
+    assert annotated(semsim_rdf.load(TOY, saved(tmp_path, table))) == {"a": {"glow"}}
+
+
+def test_an_id_that_pandas_wrote_with_a_point_is_found_without_it(tmp_path):
+    model = semsim_rdf.load(TOY, saved(tmp_path, "id,concept\n101.0,glow\n102.0,rolling\n"))
+    assert model.resolve("101") == model.resolve("101.0")
+
+
+def test_a_resource_is_not_called_by_a_dash_or_by_another_column(tmp_path):
+    genes = saved(
+        tmp_path, "hpo_id,ncbi_gene_id,gene_symbol,disease_id\nglow,1,AAA,d\nrolling,2,-,d\nglow,3,CCC,d\n"
+    )
+    assert semsim_rdf.load(TOY, genes).label("2") == "2"
+    assert semsim_rdf.load(TOY, genes, columns={"resource": "disease_id"}).label("d") == "d"

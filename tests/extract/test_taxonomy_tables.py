@@ -29,6 +29,14 @@ SAVED = {
     "blank repeats": "L1,L2,L3\ntool,saw,hacksaw\n,,fretsaw\nTool,drill,-\n",
     "categories": "Category,Subcategory,Sub-subcategory\ntool,saw,hacksaw\ntool,saw,fretsaw\ntool,drill,\n",
     "levels with ids": "id,level 1,level 2,level 3\n7,tool,saw,hacksaw\n8,tool,saw,fretsaw\n9,tool,drill,\n",
+    "saved by R": "L1,L2,L3\ntool,saw,hacksaw\ntool,saw,fretsaw\ntool,drill,NA\ntool,NA,NA\n",
+    "totals": "L1,L2,L3,count\ntool,saw,hacksaw,1\ntool,saw,fretsaw,2\ntool,drill,,3\nTotal,,,6\n",
+    "terms under levels": "Category,Subcategory,Term\ntool,saw,hacksaw\ntool,saw,fretsaw\ntool,drill,\n",
+    "under owl:Thing": "id,name,parents\n" + BY_ID.replace("tool,", "tool,owl:Thing"),
+    "thesaurus": "Term,BT,NT,USE\ntool,,saw; drill,\nborer,,,drill\nsaw,tool,fretsaw,\nhacksaw,saw,,\ndrill,,,\n",
+    "paths": "tool\ntool > saw\ntool > saw > hacksaw\ntool > saw > fretsaw\ntool > drill\n",
+    "Google": "# Version: 2021\r\n1 - tool\r\n2 - tool > saw\r\n3 - tool > drill\r\n4 - tool > saw > hacksaw\r\n"
+    "5 - tool > saw > fretsaw\r\n",
 }
 
 
@@ -161,3 +169,49 @@ def test_a_published_taxonomy_needs_no_rdf(data, tmp_path, run):
     assert len(set(merged.subjects(rdflib.RDF.type, SKOS.Concept))) == 704
     for sources in [merged], [tmp_path / "all.ttl", iab, items]:
         assert (semsim_rdf.load(*sources).matrix() == model.matrix()).all()
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Term,BT,UF\ntool,,\ndrill,tool,borer; auger\n",
+        "Term,BT,USE\ntool,,\nborer,,Drill\ndrill,tool,\n",
+        "id,skos:prefLabel@en,skos:altLabel@en,skos:broader\n1,tool,,\n2,drill,borer,1\n",
+    ],
+)
+def test_a_thesaurus_finds_a_term_by_its_synonym(tmp_path, table):
+    model = semsim_rdf.load(saved(tmp_path, table))
+    assert (model.label(model.resolve("borer")), len(model.concepts)) == ("drill", 2)
+
+
+@pytest.mark.parametrize(
+    ("table", "columns"),
+    [
+        ("id,name,Category,Subcategory\na,Ace,tool,saw\nb,Bit,tool,drill\n", None),
+        ("sku,Dept,Aisle\na,tool,saw\nb,tool,drill\n", {"levels": ["Dept", "Aisle"]}),
+        ("sku,kind\na,tool > saw\nb,tool > drill\n", {"levels": "kind"}),
+    ],
+)
+def test_a_product_list_brings_its_own_taxonomy(tmp_path, table, columns):
+    model = semsim_rdf.load(saved(tmp_path, table), columns=columns)
+    assert annotated(model) == {"a": {"saw"}, "b": {"drill"}}
+    assert edges(model) == [("drill", "tool"), ("saw", "tool")]
+
+
+def test_two_paths_in_a_cell_are_not_taken_for_one(tmp_path):
+    table = saved(tmp_path, 'sku,kind\na,"tool > saw, tool > drill"\n')
+    with pytest.raises(SourceError, match=r"line 2: .* only one path"):
+        semsim_rdf.load(table, columns={"levels": "kind"})
+
+
+def test_a_header_in_own_words_is_no_concept(tmp_path):
+    table = saved(tmp_path, "Nr,Begriff,Ober\n" + BY_ID)
+    assert edges(semsim_rdf.load(table, columns={"concept": 1, "label": 2, "parent": 3})) == TOOLS
+
+
+def test_a_column_of_numbers_is_not_taken_for_ids_of_concepts(tmp_path):
+    tools = saved(tmp_path, SAVED["ids"], "tools.csv")
+    for table in "item,category_id,qty\na,2,1\nb,3,4\n", ",item,category\n0,a,2\n1,b,3\n":
+        assert annotated(semsim_rdf.load(tools, saved(tmp_path, table))) == {"a": {"saw"}, "b": {"drill"}}
+    with pytest.raises(SourceError, match="'kind' and 'qty' both hold"):
+        semsim_rdf.load(tools, saved(tmp_path, "item,kind,qty\na,2,1\nb,3,4\n"))

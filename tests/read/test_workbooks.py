@@ -121,3 +121,17 @@ def test_frames_serve_as_pairs_ratings_and_groups(frame):
     groups = frame({"member": ["AAA", "CCC", "EEE", "DDD"], "group": [2, 1, 2, 1]})
     assert [it.score for it in model.cohesions(groups, 10, measure="jaccard")] == [0.5, 0]
     assert model.matrix(frame({"gene": ["AAA", "EEE"]}), measure="jaccard")[0, 1] == 0.5
+
+
+@pytest.mark.parametrize(
+    "notes", [[["Author", "Ann"], ["Version", 7]], [["when", "term", "change"], [2020, "saw", "added"]]]
+)
+def test_a_sheet_of_notes_is_not_taken_for_annotations(book, notes):
+    with pytest.raises(SourceError, match=r"several sheets.*#Notes"):
+        semsim_rdf.load(save_workbook(book, Tree=TREE, Notes=notes))
+
+
+def test_a_cell_may_hold_an_array_of_pandas():
+    rows = pd.DataFrame({"item": ["a", "a"], "tag": ["glow", "rolling"]})
+    frame = rows.groupby("item").tag.unique().reset_index()
+    assert annotated(semsim_rdf.load(TOY, frame)) == {"a": {"glow", "rolling"}}

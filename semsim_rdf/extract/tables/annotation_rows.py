@@ -110,7 +110,8 @@ def read_annotations(table: Table, cells: Cells) -> Reading:
         body = body._replace(
             is_comment=body.columns[0].where(lambda it: it.startswith("!" if fixed else "#"))
         )
-    elif "weight" in places and has_header:
+    elif has_header and ("weight" in places or (guess and not guess.finds_concepts)):
+        # R heads a table with one cell less than its rows, which start with their numbers.
         sheet.refuse_long_rows(body)
 
     reader = _Reader(table, body, places, is_declared, cells)
@@ -120,6 +121,9 @@ def read_annotations(table: Table, cells: Cells) -> Reading:
     rows = reader.rows()
     if sheet.headings[places["resource"][0]] == "ncbigeneid":
         rows.names[SKOS + "altLabel"] = [f"NCBIGene:{it}" * it.isdecimal() for it in rows.resources.texts]
+    elif all(it.endswith(".0") for it in rows.resources.texts):
+        # Once a column of numbers has an empty cell, pandas writes them with a point.
+        rows.names[SKOS + "altLabel"] = [it.removesuffix(".0") for it in rows.resources.texts]
     reading = _as_reading(rows, cells, sheet.name, [*(guess.notes() if guess else ()), *reader.notes])
     reading.warnings = reader.warnings
     return reading
@@ -209,7 +213,7 @@ class _Reader:
             rows.weights = row_weights(columns["weight"], refusal, sheet.separator == ";")
         for role, predicate in ("label", RDFS + "label"), ("synonyms", OBO_IN_OWL + "hasRelatedSynonym"):
             if role in self._places:
-                column = body.columns[self._places[role][0]]
+                column = body.columns[self._places[role][0]].changed(lambda it: "" if it == "-" else it)
                 # A resource is called what its first row with a name calls it.
                 named, texts = np.flatnonzero(column.filled & self.kept)[::-1], [*column.texts, ""]
                 codes = np.full(len(rows.resources.texts), -1)

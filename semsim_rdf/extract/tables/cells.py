@@ -40,7 +40,7 @@ _BRACKETS = "[]{}'\" "
 # An id with a remark, after a label, or as pandas writes a number: GO:0005515(InterPro), Seizure (HP:0001250), 7.0.
 _DRESSED_ID = re.compile(r"(\w+:\w+)\s*\([^()]*\)|[^:]*[(\[](\w+:\w+)[)\]]|(\d+)\.0")
 # What programs write in a cell that has no value.
-EMPTY = frozenset({"", "-", "na", "n/a", "nan", "null", "none", "\\n"})
+EMPTY = frozenset({"", "-", "na", "n/a", "<na>", "nan", "null", "none", "\\n"})
 
 
 def looks_like_id(text: str) -> bool:
@@ -129,8 +129,11 @@ class Cells:
 
     def example(self) -> str:
         for iri in self.triples.texts(np.flatnonzero(self._tiers[0])[:1]) if self._tiers else ():
-            return f"where the taxonomy has <{iri}>, {self.names.show(iri)}"
-        return "and no other source holds a taxonomy. Give the ontology or thesaurus too"
+            return f"where the taxonomy has <{iri}>, {self.names.show(iri)}".removesuffix(f", {iri}")
+        return (
+            "and no other source holds a taxonomy. Give the ontology or thesaurus too. If this table holds it, "
+            'name its "parent" or its "levels" in columns (--column). One column of paths can be the levels'
+        )
 
     def known_in(self, cell: str) -> set[str]:
         """The concepts in a cell that the taxonomy has."""

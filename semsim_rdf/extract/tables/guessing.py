@@ -8,6 +8,7 @@ import numpy as np
 from ...core.sets import distinct
 from ...errors import SourceError
 from ...read.sheets import Column
+from ...support.text import counted
 from ..strays import is_stray
 from .cells import EMPTY, Cells, as_path, looks_like_id
 from .headings import CONCEPT_HEADINGS, OF_ANNOTATIONS, RESOURCE_HEADINGS, THING_HEADINGS, is_heading
@@ -15,6 +16,7 @@ from .roles import Table, how_to_name
 
 _HANDFUL = 10
 _MOST_RIVALS = 4
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:$|[ T])|\d\d?[./]\d\d?[./]\d{4}$")
 
 
 class Guess:
@@ -41,6 +43,13 @@ class Guess:
                     self.places.setdefault("qualifier", [place])
         elif "label" in self.places and "label" not in named and self._labels_concepts():
             del self.places["label"]
+        for place in self._free():
+            # status: observed, excluded
+            if {it.lower() for it in self._filled(place)} - {"excluded", "absent"} in (
+                {"observed"},
+                {"present"},
+            ):
+                self.places.setdefault("observed", [place])
         if role == "concept" and role not in named:
             self.places[role] = [*columns, *filter(self._holds_more_concepts, self._free())]
 
@@ -56,6 +65,11 @@ class Guess:
         if self.has_header and "concept" in self.places and not is_plain:
             notes.append(f"Took the column {sheet.first[self._concept]!r} for the concepts.")
         return notes
+
+    @property
+    def finds_concepts(self) -> bool:
+        cells = self._filled(self._concept)
+        return not cells or any(map(self._cells.known_in, cells))
 
     def _free(self) -> list[int]:
         taken = {place for places in self.places.values() for place in places}
@@ -97,7 +111,8 @@ class Guess:
             # A year or a page count may be a concept's local name by chance.
             return sum(not cell.isdecimal() for cell in known), len(known), place == headed, place > 0
 
-        choices = [it for it in range(sheet.width) if it not in named]
+        # A column of the concepts that a resource lacks is never meant.
+        choices = [it for it in range(sheet.width) if it not in named and [it] != places.get("negated")]
         if is_trusted:
             choices = [it for it in choices if sheet.headings[it] in CONCEPT_HEADINGS]
             choices = [it for it in choices if [it] != places.get("resource")]
@@ -109,13 +124,18 @@ class Guess:
         best = headed if is_trusted and fits[headed][1] else max(reversed(choices), key=fits.__getitem__)
         stems = [it.rstrip("0123456789") for it in sheet.headings]
         for other in choices if (places or sheet.first_line == 0) and sheet.width > 2 else ():
-            is_close = fits[other][0] > 0 if is_trusted else 2 * fits[other][0] > fits[best][0]
+            # Where the ids are numbers, a column of quantities fits as well as theirs.
+            ours, theirs = (fits[it][0 if fits[best][0] or is_trusted else 1] for it in (best, other))
+            is_close = (
+                theirs > 0 if is_trusted else 2 * theirs > ours or theirs == len(self._filled(other)) > 1
+            )
             is_apart = stems[other] not in ("", stems[best]) and stems[best]
             if (other or "resource" in places) and is_close and is_apart and not self._repeats(best, other):
                 one, two = (sheet.first[it] for it in sorted((best, other)))
                 raise sheet.error(
                     f"the columns {one!r} and {two!r} both hold concepts. Choose with "
-                    f'{how_to_name("concept", sheet.first[best])}, or read both with {{"concept": ["{one}", "{two}"]}}'
+                    f"{how_to_name('concept', one)} or {how_to_name('concept', two)}, "
+                    f'or read both with {{"concept": ["{one}", "{two}"]}}'
                 )
         return best
 
@@ -156,16 +176,16 @@ class Guess:
         )
 
     def _labels_concepts(self) -> bool:
-        """A column headed "label" or "name" may hold that of the concept, not that of the resource."""
+        """A column of names may hold those of the concepts, or of other things than the resource that was named."""
         (label,), resource = self.places["label"], self.places["resource"][0]
         labels = {(row[resource], row[label]) for row in self._rows if row[label]}
-        return self._sheet.headings[label] in ("label", "name") and (
+        return (self._sheet.headings[label] in ("label", "name") or "resource" in self._table.named) and (
             len(labels) > len(dict(labels)) or self._repeats(label, self._concept)
         )
 
     def _holds_more_concepts(self, place: int) -> bool:
         """Whether it is headed like the concept column but for a number, or has no header and holds concepts."""
-        if self.has_header and self._sheet.headings[place]:
+        if self.has_header and (self._sheet.headings[place] or place < self._concept):
             return place in self._sheet.numbered_like(self._concept)
         filled, takes_numbers = self._filled(place), any(map(str.isdecimal, self._filled(self._concept)))
         known = [it for it in filled if (takes_numbers or not it.isdecimal()) and self._cells.known_in(it)]
@@ -205,6 +225,9 @@ class Guess:
             return False
         if our_count <= _HANDFUL and rows >= 1000 and is_stray(our_count, their_count):
             return True
+        # date, who, concept
+        if not is_headed and rival < self._concept and all(map(_DATE.match, ours.texts)):
+            return True
         # id, paper, concept: the id may only tell the rows apart.
         if our_count == rows and our_heading not in THING_HEADINGS and self._has_one_concept_a_row():
             return their_heading in RESOURCE_HEADINGS or (
@@ -217,8 +240,9 @@ class Guess:
         # patient, gene_id, concept: the first column is as well headed.
         if rival < place and their_heading in RESOURCE_HEADINGS:
             return their_count < rows or their_heading in THING_HEADINGS
+        # gene, patient, concept: the first column may only sort the second.
         if is_headed or rival > self._concept:
-            return False
+            return rival < self._concept and their_heading in THING_HEADINGS and their_count > our_count
         # OMIM, 619340, concept: the first column may only sort the second into kinds.
         are_ids = their_count < rows or (not self.has_header and "".join(theirs.texts).isalnum())
         are_kinds = groups == their_count and are_ids and not re.search(r"\d", "".join(ours.texts))
@@ -230,7 +254,7 @@ class Guess:
 
     def _which_resource(self, counts: dict[int, int]) -> SourceError:
         names = {self._name(place): count for place, count in sorted(counts.items())}
-        listed = " or ".join(f"column {name!r} ({count:,} values)" for name, count in names.items())
+        listed = " or ".join(f"column {name!r} ({counted(count, 'value')})" for name, count in names.items())
         ways = " or ".join(how_to_name("resource", name) for name in names)
         return self._sheet.error(
             f"the resource could be {listed}. Choose with {ways}. A list of both joins them, as in OMIM:619340"

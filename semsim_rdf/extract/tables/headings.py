@@ -8,7 +8,7 @@ from ...read.sheets import Sheet, heading
 _THINGS = re.findall(
     r"\w+",
     "resource document doc item paper article publication book record product entity gene protein disease "
-    "patient sample dish recipe",
+    "patient proband individual participant sample dish recipe",
 )
 _CONCEPTS = re.findall(
     r"\w+",
@@ -16,11 +16,13 @@ _CONCEPTS = re.findall(
     "heading subject_heading subject_term index_term lcsh mesh",
 )
 _NODES = ("concept", "term", "category", "class", "topic", "child", "node")
+_SYNONYMS = ("synonym", "alt label", "skos alt label", "alternative label", "non-preferred term")
 _ID_WORDS = ("iri", "uri", "id", "")
 
 OF_ANNOTATIONS = {
     "concept": [f"{name} {word}{plural}" for word in _ID_WORDS for name in _CONCEPTS for plural in ("", "s")]
-    + ["category", "categories", "classes", "object"],
+    + [f"category {word}{plural}" for word in ("id", "code") for plural in ("", "s")]
+    + ["category", "categories", "product category", "google product category", "classes", "object"],
     "resource": [
         "resource",
         "database id",
@@ -43,6 +45,7 @@ OF_ANNOTATIONS = {
     "qualifier": ["qualifier"],
     "frequency": ["frequency"],
     "negated": ["negated", "excluded", "is negated", "is excluded"],
+    "observed": ["observed", "present", "is observed", "is present"],
 }
 OF_TAXONOMIES = {
     "parent": [
@@ -69,10 +72,12 @@ OF_TAXONOMIES = {
         *_NODES,
     ],
     "synonyms": [
-        *(f"{name}{plural}" for name in ("synonym", "alt label", "skos alt label") for plural in ("", "s")),
-        *("alternative label", "alternative labels", "alias", "aliases", "synonym 1"),
+        *(f"{name}{plural}" for name in _SYNONYMS for plural in ("", "s")),
+        *("alias", "aliases", "synonym 1", "used for", "use for", "uf"),
     ],
-    "definition": ["definition", "skos definition", "description"],
+    "definition": ["definition", "skos definition", "description", "scope note", "sn"],
+    "narrower": ["narrower", "narrower term", "narrower terms", "skos narrower", "nt"],
+    "use": ["use"],
 }
 
 CONCEPT_HEADINGS, RESOURCE_HEADINGS = (

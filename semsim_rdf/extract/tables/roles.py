@@ -1,6 +1,6 @@
 """Tell the tables that hold a taxonomy from those that hold annotations, and give each its part of `columns`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from shlex import quote
@@ -26,7 +26,7 @@ Columns = Mapping[str, tuple[str | int, ...]]
 # The positions of the columns that have each role.
 Places = dict[str, list[int]]
 
-NEGATING = ("qualifier", "frequency", "negated")
+NEGATING = ("qualifier", "frequency", "negated", "observed")
 _OF_ANNOTATIONS = ("resource", "concept", "label", "weight", "levels", "synonyms", *NEGATING)
 _OF_TAXONOMIES = ("concept", "parent", "levels", "label", "synonyms", "definition")
 _SEVERAL = ("resource", "concept", "parent", "levels")
@@ -51,6 +51,16 @@ class Table:
     @property
     def levels(self) -> list[int]:
         return self.named.get("levels") or level_columns(self.sheet)
+
+    def goes_below_levels(self, places: Collection[int]) -> bool:
+        """Whether a column names something under the levels, and does not just repeat the last of them."""
+        rows, levels = self.sheet.sample, self.levels
+        new = sum(
+            heading(row[it]) not in {"", *(heading(row[level]) for level in levels)}
+            for row in rows
+            for it in places
+        )
+        return bool(levels) and 2 * new > len(rows)
 
 
 def checked_columns(columns: Any) -> Columns:
@@ -94,9 +104,16 @@ def sorted_out(grids: Sequence[Grid], columns: Columns, is_concept: Callable[[st
             )
         document = table.sheet.grid.document
         book = [it for it in tables if document and it.sheet.grid.document is document]
-        if sum(it.is_taxonomy == table.is_taxonomy for it in book) > 1:
+        # A sheet of notes or changes may mention concepts too.
+        is_doubtful = book[1:] and not (table.is_taxonomy or table.named or _is_headed_as_items(table.sheet))
+        if is_doubtful or sum(it.is_taxonomy == table.is_taxonomy for it in book) > 1:
             raise choose_a_sheet([it.sheet.grid for it in book])
     return tables
+
+
+def _is_headed_as_items(sheet: Sheet) -> bool:
+    found = sheet.find(OF_ANNOTATIONS).keys()
+    return bool(found & {"resource", "label"} or THING_HEADINGS & set(sheet.headings))
 
 
 class _Entry:
@@ -167,6 +184,9 @@ def _mark_taxonomies(tables: list[Table], entries: list[_Entry], is_concept: Cal
     for table in tables:
         headings, is_headed = set(table.sheet.headings), bool(table.sheet.find({"": OF_TAXONOMIES["parent"]}))
         has_items = bool(headings & THING_HEADINGS) and (not is_headed or bool(headings & CONCEPT_HEADINGS))
+        # id, name, Category, Subcategory
+        names = table.sheet.find({"": ["name", "title"]}).values()
+        has_items |= not is_headed and table.goes_below_levels(names)
         has_tree = is_headed or bool(table.levels) or is_named(table, "levels")
         table.is_taxonomy = has_tree and not has_items
     trees = [it for it in tables if it.is_taxonomy]
@@ -179,7 +199,8 @@ def _mark_taxonomies(tables: list[Table], entries: list[_Entry], is_concept: Cal
         table.is_taxonomy = is_named(table, "parent") or (table.is_taxonomy and not is_only)
     for entry in entries:
         if entry.role in ("parent", "levels") and not any(it.is_taxonomy for it in entry.tables):
-            if entry.role == "levels" and any(it.role == "resource" for it in entries):
+            has_items = all(THING_HEADINGS & set(it.sheet.headings) for it in entry.tables)
+            if entry.role == "levels" and (has_items or any(it.role == "resource" for it in entries)):
                 continue
             unheaded = [it for it in entry.tables if len(it.sheet.find(OF_ANNOTATIONS)) < 2] or entry.tables
             if unheaded[1:]:

@@ -27,7 +27,10 @@ _FREQUENCY_TERMS = {
 }
 _FREQUENCIES = {name: sum(ends) / 200 for names, ends in _FREQUENCY_TERMS.items() for name in names}
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "not", "negated", "excluded", "absent"}
-_NO = {*EMPTY, "false", "f", "no", "n", "0", "0.0", "observed", "present"}
+_FALSE = {"false", "f", "no", "n", "0", "0.0"}
+_NO = {*EMPTY, *_FALSE, "observed", "present"}
+# NCBI's gene2go has a space where a GAF has a bar: "NOT enables".
+_NOT = re.compile(r"(?i:(?:^|\|)\s*not\s*(?:\||\.?$))|^NOT [a-z_]+$")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}").fullmatch
 
 
@@ -45,7 +48,9 @@ def _amount(cell: str) -> float | None:
 
 def negated_rows(role: str, column: Column, refusal: Refusal, cells: Cells) -> Mask:
     if role == "qualifier":
-        return column.where(lambda cell: "not" in map(str.strip, _plain(cell).split("|")))
+        return column.where(lambda cell: _NOT.search(unicodedata.normalize("NFKC", cell)))
+    if role == "observed":
+        return column.where(lambda cell: _plain(cell) in {*_FALSE, "absent", "excluded"})
     if role == "frequency":
         return column.where(lambda cell: _amount(cell) == 0)
     # Such a column may instead list the concepts that a resource lacks.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...rdf.building import Builder
 from ...rdf.names import fold
-from ...rdf.namespaces import SKOS, TYPE
+from ...rdf.namespaces import OWL, SKOS, TYPE
 from ...rdf.terms import literal
 from ...read.reading import Reading
 from ...read.sheets import Body, Sheet
@@ -15,15 +15,19 @@ from .cells import EMPTY, Cells
 from .headings import OF_TAXONOMIES, is_heading
 from .roles import Places, Table, how_to_name
 
+# The columns that name other concepts. In a thesaurus, "use" leads from a synonym to its preferred term.
+_LINKS = ("parent", "narrower", "use")
 # What databases write for the parent of a top concept.
-_NO_PARENT = {*EMPTY, "0", "-1"}
+_NO_PARENT = {*EMPTY, "0", "-1", "owl:thing", OWL + "thing"}
+# What programs write for the levels below a concept. "None" and "Na" may be names.
+_NO_LEVEL = {"", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "\\N"}
 
 
 def read_taxonomy(table: Table, cells: Cells) -> Reading:
     """Of a table of items, read only the levels."""
     sheet = table.sheet
     places = _columns(table) if table.is_taxonomy else {"levels": table.levels}
-    has_header = sheet.has_header(table.names_header, lambda: not any(map(is_heading, sheet.headings)))
+    has_header = sheet.has_header(table.names_header, lambda: _starts_with_data(sheet, places))
     body = sheet.read((place for some in places.values() for place in some), has_header)
     if has_header and table.is_taxonomy:
         sheet.refuse_long_rows(body)
@@ -49,6 +53,14 @@ def read_taxonomy(table: Table, cells: Cells) -> Reading:
     )
 
 
+def _starts_with_data(sheet: Sheet, places: Places) -> bool:
+    """A header has a word that we know, or a word above a column of numbers."""
+    ids = [row[it] for it in places.get("concept", ())[:1] for row in (sheet.first, *sheet.sample)]
+    heads_numbers = ids[1:] and ids[0].isalpha() and all(map(str.isdecimal, ids[1:]))
+    heads_numbers = heads_numbers and ids[0] not in (cell for row in sheet.sample for cell in row)
+    return not (heads_numbers or any(map(is_heading, sheet.headings)))
+
+
 def _columns(table: Table) -> Places:
     sheet, places = table.sheet, table.places(OF_TAXONOMIES)
     for role in {"parent", "synonyms"} & places.keys() - table.named.keys():
@@ -59,8 +71,12 @@ def _columns(table: Table) -> Places:
                 raise sheet.error(
                     f"it is a taxonomy by levels, so the column named for the {role} has no use"
                 )
-        others = (it for it in places.items() if it[0] != "parent" and it[1][0] not in table.levels)
-        return {"levels": table.levels, **dict(others)}
+        places = {role: it for role, it in places.items() if role not in _LINKS and it[0] not in table.levels}
+        # Category, Subcategory, Term
+        is_last = not table.named.keys() & {"levels", "label"} and table.goes_below_levels(
+            places.get("label", ())
+        )
+        return {"levels": table.levels + (places.pop("label") if is_last else []), **places}
     taken = [*table.levels, *(it for role in places.keys() - {"label", "definition"} for it in places[role])]
     free = [place for place in range(sheet.width) if place not in taken]
     if "concept" not in places:
@@ -89,8 +105,18 @@ def _columns(table: Table) -> Places:
 def level_paths(sheet: Sheet, body: Body, levels: list[int]) -> Iterator[list[str]]:
     """Each row's cells, up to its last name. Blank cells at the start of a row repeat the row above."""
     above: list[str] = []
+    # A single column holds whole paths.
+    tops = {it.partition(">")[0].strip() for it in body.columns[levels[0]].texts}
     columns = (body.columns[place].changed(lambda it: "" if it == "-" else it).cells() for place in levels)
     for line, is_comment, *names in zip(body.lines.tolist(), body.is_comment, *columns, strict=True):
+        if not levels[1:]:
+            names = [it.strip() for it in names[0].split(">")]
+            if any(
+                "|" in it or (it not in tops and re.split("[;,] *", it)[-1] in tops) for it in names[1:-1]
+            ):
+                raise sheet.error("a cell of the levels may hold only one path", line)
+        while names[1:] and names[-1] in _NO_LEVEL:
+            names.pop()
         filled = [level for level, name in enumerate(names) if name and not is_comment]
         if filled and filled[0] > len(above):
             raise sheet.error(f"{names[filled[0]]!r} has nothing above it on level {len(above) + 1}", line)
@@ -130,15 +156,20 @@ class _Reader:
 
     def add_parents(self) -> None:
         iris: dict[str, str] = {}
-        children = []
-        for (line, key, label, *more), parents, is_comment in zip(
-            self._rows(), self._cells_of("parent"), self._body.is_comment, strict=True
+        links, synonyms = [], []
+        roles = ("concept", "label") if "use" in self._places else ()
+        terms = {fold(it) for role in roles for it in self._cells_of(role) if it}
+        for (line, key, label, *more), is_comment, parents, narrower, use in zip(
+            self._rows(), self._body.is_comment, *map(self._cells_of, _LINKS), strict=True
         ):
             if is_comment or not (key := key or label):
                 if parents and not is_comment:
                     self.faults["nameless"].append(
                         (line, f"Left out a row with the parent {parents!r} and no concept.")
                     )
+                continue
+            if fold(use) in terms and not parents and fold(use) not in (fold(key), fold(label)):
+                synonyms.append((use, label or key))
                 continue
             is_name = label in ("", key)
             iri = iris[key] = iris.get(key) or self._cells.new_concept(key, is_name)
@@ -148,29 +179,34 @@ class _Reader:
                     f"{key!r} is {label!r} here, but {self.labels[iri]!r} further up", line
                 )
             self._describe(iri, "" if is_name else key, *more)
-            children.append((line, key, parents))
+            links += [(line, key, "parent", parents), (line, key, "child", narrower)]
         by_name = defaultdict(set)
         for key, iri in iris.items():
             for name in filter(None, (key, self.labels[iri])):
                 by_name[fold(name)].add(iri)
         listed = set(iris.values())
-        for line, key, cell in children:
-            for name in self._parent_names(cell, by_name):
+        for use, synonym in synonyms:
+            for iri in by_name.get(fold(use), ()):
+                self._describe(iri, "", synonym, "")
+        for line, key, role, cell in links:
+            for name in self._parent_names(cell, by_name) if cell else ():
                 found = {iris[name]} if name in iris else by_name.get(fold(name), set())
                 # A concept may be called as its parent is.
                 if len(found := found - {iris[key]} or found) > 1:
                     raise self._sheet.error(
-                        f"the parent {name!r} fits {len(found)} concepts. Give its id", line
+                        f"the {role} {name!r} fits {len(found)} concepts. Give its id",
+                        line,
                     )
                 parent = min(found, default=None) or self._cells.new_concept(name, is_name=True)
                 if parent == iris[key]:
                     self.faults["own"].append((line, f"{key!r} is its own parent. That edge is left out."))
                     continue
                 if parent not in listed and not self._cells.is_known(parent):
-                    message = f"The parent {name!r} has no row of its own. It is taken for a top concept."
-                    self.faults["unlisted"].append((line, message))
+                    if role == "parent":
+                        message = f"The parent {name!r} has no row of its own. It is taken for a top concept."
+                        self.faults["unlisted"].append((line, message))
                     self._add(parent, name)
-                self.builder.add(iris[key], SKOS + "broader", parent)
+                self.builder.add(iris[key], SKOS + ("broader" if role == "parent" else "narrower"), parent)
 
     @staticmethod
     def _parent_names(cell: str, known: dict[str, set[str]]) -> list[str]:
