@@ -71,8 +71,10 @@ def test_a_few_bad_rows_are_left_out_with_one_warning(tmp_path):
         ("date,who,hpo\n2020-01-01,a,glow\n2020-01-02,a,rolling\n2020-01-03,b,glow\n", "'date' .*'who'"),
         ("item,main,also\na,glow,rolling\nb,glow,sliding\nc,glow,\nd,glow,\n", "'main' and 'also' both"),
         ("item\ttag\n1\ta\tglow\n2\ta\trolling\n", "line 2: .*more cells than the header"),
+        ("taxon,locus,go\n9606,L1,glow\n9606,L2,rolling\n", "'taxon' .1 value. or .*'locus'"),
+        ("author,title,subject\na1,Up,glow\na1,It,rolling\na2,Us,glow\na2,We,glow\n", "'author' .*'title'"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_a_guess_that_could_be_wrong_stops(tmp_path, table, cause):
     with pytest.raises(SourceError, match=cause):
@@ -238,6 +240,19 @@ def test_an_error_names_all_unknown_terms(tmp_path, run):
 )
 def test_what_a_resource_lacks_does_not_count(tmp_path, table):
     assert annotated(semsim_rdf.load(TOY, saved(tmp_path, table))) == {"a": {"glow"}}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,name,brand,category\n1,Ace,Acme,glow\n2,Bit,Acme,rolling\n3,Cog,Zed,glow\n",
+        "cohort,patient no,hpo\nc1,1,glow\nc1,2,rolling\nc2,3,glow\nc2,3,glow\n",
+        "study,case,hpo\ns1,1,glow\ns1,2,rolling\ns2,3,glow\n",
+    ],
+)
+def test_a_column_that_only_groups_the_resources_is_passed_over(tmp_path, table):
+    model = semsim_rdf.load(TOY, saved(tmp_path, table))
+    assert annotated(model) == {"1": {"glow"}, "2": {"rolling"}, "3": {"glow"}}
 
 
 def test_an_id_that_pandas_wrote_with_a_point_is_found_without_it(tmp_path):

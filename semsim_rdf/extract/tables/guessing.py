@@ -230,6 +230,8 @@ class Guess:
             return True
         # id, paper, concept: the id may only tell the rows apart.
         if our_count == rows and our_heading not in THING_HEADINGS and self._has_one_concept_a_row():
+            if self._has_a_name_a_row():
+                return False
             return their_heading in RESOURCE_HEADINGS or (
                 rival < self._concept
                 and _counts_up(ours.texts)
@@ -246,7 +248,13 @@ class Guess:
         # OMIM, 619340, concept: the first column may only sort the second into kinds.
         are_ids = their_count < rows or (not self.has_header and "".join(theirs.texts).isalnum())
         are_kinds = groups == their_count and are_ids and not re.search(r"\d", "".join(ours.texts))
-        return are_kinds or (rival < place and [rival] == self.places.get("label"))
+        # author, title, concept
+        are_titles = [rival] == self.places.get("label") and (rival < place or their_count >= 2 * our_count)
+        return are_kinds or are_titles or our_count == 1 < their_count
+
+    def _has_a_name_a_row(self) -> bool:
+        """Rows that each have a name of their own are things, as in id, name, brand, concept."""
+        return any(len(set(self._filled(it))) == len(self._rows) for it in self.places.get("label", ()))
 
     def _has_one_concept_a_row(self) -> bool:
         places = self.places.get("concept", [])

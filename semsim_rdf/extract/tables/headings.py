@@ -8,7 +8,7 @@ from ...read.sheets import Sheet, heading
 _THINGS = re.findall(
     r"\w+",
     "resource document doc item paper article publication book record product entity gene protein disease "
-    "patient proband individual participant sample dish recipe",
+    "patient proband individual participant case sample dish recipe",
 )
 _CONCEPTS = re.findall(
     r"\w+",
@@ -33,7 +33,7 @@ OF_ANNOTATIONS = {
         "url",
         "doi",
         "isbn",
-        *(f"{name} {word}" for name in ("accession", "call") for word in ("number", "no")),
+        *(f"{name} {word}" for name in ("accession", "call", "patient", "case") for word in ("number", "no")),
     ],
     "label": [
         "title",
