@@ -29,14 +29,16 @@ SAVED = {
     "blank repeats": "L1,L2,L3\ntool,saw,hacksaw\n,,fretsaw\nTool,drill,-\n",
     "categories": "Category,Subcategory,Sub-subcategory\ntool,saw,hacksaw\ntool,saw,fretsaw\ntool,drill,\n",
     "levels with ids": "id,level 1,level 2,level 3\n7,tool,saw,hacksaw\n8,tool,saw,fretsaw\n9,tool,drill,\n",
+    "paths as names": "name,L1,L2,L3\ntool/saw/hacksaw,tool,saw,hacksaw\ntool/saw/fretsaw,tool,saw,fretsaw\n"
+    "tool/drill,tool,drill,\n",
     "saved by R": "L1,L2,L3\ntool,saw,hacksaw\ntool,saw,fretsaw\ntool,drill,NA\ntool,NA,NA\n",
     "totals": "L1,L2,L3,count\ntool,saw,hacksaw,1\ntool,saw,fretsaw,2\ntool,drill,,3\nTotal,,,6\n",
     "terms under levels": "Category,Subcategory,Term\ntool,saw,hacksaw\ntool,saw,fretsaw\ntool,drill,\n",
     "under owl:Thing": "id,name,parents\n" + BY_ID.replace("tool,", "tool,owl:Thing"),
     "thesaurus": "Term,BT,NT,USE\ntool,,saw; drill,\nborer,,,drill\nsaw,tool,fretsaw,\nhacksaw,saw,,\ndrill,,,\n",
     "paths": "tool\ntool > saw\ntool > saw > hacksaw\ntool > saw > fretsaw\ntool > drill\n",
-    "Google": "# Version: 2021\r\n1 - tool\r\n2 - tool > saw\r\n3 - tool > drill\r\n4 - tool > saw > hacksaw\r\n"
-    "5 - tool > saw > fretsaw\r\n",
+    "Google": "# Version: 2021\r\n1 - tool \r\n2 - tool > saw\r\n3 \u2013 tool\xa0> drill\r\n"
+    "4 - tool > saw > hacksaw\r\n5 - tool > saw > fretsaw\r\n",
 }
 
 

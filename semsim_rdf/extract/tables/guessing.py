@@ -179,9 +179,9 @@ class Guess:
         """A column of names may hold those of the concepts, or of other things than the resource that was named."""
         (label,), resource = self.places["label"], self.places["resource"][0]
         labels = {(row[resource], row[label]) for row in self._rows if row[label]}
-        return (self._sheet.headings[label] in ("label", "name") or "resource" in self._table.named) and (
-            len(labels) > len(dict(labels)) or self._repeats(label, self._concept)
-        )
+        if self._sheet.headings[label] in ("label", "name"):
+            return len(labels) > len(dict(labels)) or self._repeats(label, self._concept)
+        return "resource" in self._table.named and len(labels) >= 2 * len(dict(labels)) > 0
 
     def _holds_more_concepts(self, place: int) -> bool:
         """Whether it is headed like the concept column but for a number, or has no header and holds concepts."""

@@ -53,11 +53,12 @@ class Table:
         return self.named.get("levels") or level_columns(self.sheet)
 
     def goes_below_levels(self, places: Collection[int]) -> bool:
-        """Whether a column names something under the levels, and does not just repeat the last of them."""
+        """Whether a column names something under the levels, and does not just repeat one or all of them."""
         rows, levels = self.sheet.sample, self.levels
+        paths = ([heading(row[level]) for level in levels] for row in rows)
         new = sum(
-            heading(row[it]) not in {"", *(heading(row[level]) for level in levels)}
-            for row in rows
+            heading(row[it]) not in ("", *path, "".join(path))
+            for row, path in zip(rows, paths, strict=True)
             for it in places
         )
         return bool(levels) and 2 * new > len(rows)
