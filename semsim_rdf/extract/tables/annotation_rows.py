@@ -241,8 +241,12 @@ def _as_reading(rows: _Rows, cells: Cells, source: str, notes: Iterable[str] = (
     stated = np.concatenate(
         [np.repeat(at, it.sizes()) for it, (_, at) in zip(lists, rows.concepts, strict=True)]
     )
+    concepts = np.concatenate([it.items for it in lists])
+    if rows.weights is not None:
+        counts = rows.weights[stated] > 0
+        stated, concepts = stated[counts], concepts[counts]
     subjects, owners = builder.number(iris), rows.resources.codes[stated]
-    builder.add_columns(subjects[owners], cells.predicate, np.concatenate([it.items for it in lists]))
+    builder.add_columns(subjects[owners], cells.predicate, concepts)
 
     labels = rows.names.get(RDFS + "label") or [""] * len(names)
     for predicate, texts in rows.names.items():
