@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from ..errors import warn
 from .functions import Session
 from .similar_to import SimilarTo, is_variable
 
@@ -85,12 +86,20 @@ def compute_calls(
         if not is_variable(x := call.source.x) or x in initial_bindings:
             return [initial_bindings.get(x, x)]
         if binders := _binders(call, parents, []):
-            return values(binders[0])
+            found = list(values(binders[0]))
+            if found == [None] and any(it.kind == "bind" and x in it.assigned for it in assigning):
+                warn(
+                    f"The expression for {x} gave no value, so semsim:similarTo searches for all resources. "
+                    "GROUP_CONCAT, for one, needs STR() around an IRI."
+                )
+            return found
         # Nothing binds ?x, but a FILTER may still choose among all that it could be.
         binders = _binders(call, parents, [Pattern.of_call(call.source.domain(session))])
         return values(binders[0]) if any(it.kind == "filter" for it in _joined(binders)) else [None]
 
     waiting = sorted(query.waiting(), key=lambda call: is_variable(call.source.x))
+    for call in waiting:
+        call.source.check(session)
     while waiting:
         waiting.remove(call := next(filter(can_start, waiting), waiting[0]))
         call.source.compute(session, values_for(call))

@@ -10,7 +10,7 @@ from ..extract.extraction import Extraction
 from ..measures.settings import Settings, listed_terms, settings_from_strings
 from ..measures.table import DEFAULT_MEASURE, MEASURES
 from ..rdf.namespaces import SEMSIM
-from ..rdf.terms import is_literal, split_literal
+from ..rdf.terms import is_literal, literal, split_literal
 from ..search.choosing import comparer_for
 from ..search.kinds import OfConcepts
 from ..search.losses import warn_of_losses
@@ -29,6 +29,7 @@ ARITIES = dict.fromkeys(MEASURE_OF, 2) | {
     SEMSIM + "set": None,
     SEMSIM + "sameDefinition": 2,
 }
+_CURIE = re.compile(r"(?<![^\s,;|=^])([\w.-]*):([^\s,;|=]+)")
 SIMILAR_TO = SEMSIM + "similarTo"
 USAGE = 'Write it as a triple: (?hit ?score ?rank) semsim:similarTo (?x 10 "bma" "min_score=0.5").'
 
@@ -92,8 +93,17 @@ class CallSite:
 class Session:
     """The functions for one query. It keeps what they work out, and warns of the first term that it cannot take."""
 
-    def __init__(self, find_extraction: Callable[[], Extraction], repeats_warnings: bool = False) -> None:
-        """A model warns of what it left out when it is first used, or with `repeats_warnings` in every session."""
+    def __init__(
+        self,
+        find_extraction: Callable[[], Extraction],
+        namespace_of: Callable[[str], str | None] = lambda _: None,
+        repeats_warnings: bool = False,
+    ) -> None:
+        """`namespace_of` knows the query's prefixes.
+
+        A model warns of what it left out when it is first used, or with `repeats_warnings` in every session.
+        """
+        self._namespace_of = namespace_of
         self._find_extraction, self._repeats_warnings = find_extraction, repeats_warnings
         self._calls: dict[tuple[str, tuple[str, ...]], Call] = {}
         self._used: set[Extraction] = set()
@@ -109,6 +119,18 @@ class Session:
         return self._calls.get((iri, options)) or self._calls.setdefault(
             (iri, options), self._new_call(iri, options)
         )
+
+    def expanded(self, term: str) -> str:
+        """In an option, spell out each CURIE that names a term of the data by the query's own prefixes."""
+
+        def whole(curie: re.Match[str]) -> str:
+            start = self._namespace_of(curie[1])
+            return start + curie[2] if start and start + curie[2] in self.extraction.triples.ids else curie[0]
+
+        if not is_literal(term):
+            return term
+        text = split_literal(term).text
+        return term if (longer := _CURIE.sub(whole, text)) == text else literal(longer)
 
     def read_with(self, options: dict[str, Any]) -> Extraction:
         """The model under a call's reading options."""
@@ -144,7 +166,7 @@ class Session:
             return set_literal
         if name == "sameDefinition":
             return self._same_definition
-        settings, reading = options_of(iri, options)
+        settings, reading = options_of(iri, list(map(self.expanded, options)))
         comparer = comparer_for(self.read_with(reading), settings)
         terms = Measuring(comparer, self)
         if iri in MEASURE_OF:

@@ -16,7 +16,19 @@ from ..rdf.terms import is_blank, is_literal, literal, split_literal
 from ..search.comparer import Comparer
 
 _SEPARATORS = (re.compile(r"\s+"), re.compile(r"\s*\n\s*"), re.compile(r"\s*[|;]\s*"), re.compile(r"\s*,\s*"))
-_NUMBERS = {XSD + name for name in ("integer", "decimal", "double", "float", "int", "long")}
+NUMBERS = {
+    XSD + name
+    for name in (
+        "integer",
+        "decimal",
+        "double",
+        "float",
+        "int",
+        "long",
+        "nonNegativeInteger",
+        "positiveInteger",
+    )
+}
 # One score alone takes about as long as this many in a row.
 _SCORES_IN_A_CALL = 50
 _MOST_KEPT_SCORES = 20_000_000
@@ -144,4 +156,4 @@ def set_literal(*members: str) -> str:
 
 
 def _is_number(term: str) -> bool:
-    return is_literal(term) and split_literal(term).datatype in _NUMBERS
+    return is_literal(term) and split_literal(term).datatype in NUMBERS

@@ -20,8 +20,8 @@ from ..rdf.terms import is_literal, literal, split_literal
 from ..search.arguments import checked_limits
 from ..search.choosing import chosen, chosen_for_search, similar
 from ..search.comparer import Candidates, Comparer, Hit
-from .functions import SIMILAR_TO, USAGE, Session, options_of
-from .measuring import Measuring
+from .functions import MEASURE_OF, SIMILAR_TO, USAGE, Session, options_of
+from .measuring import NUMBERS, Measuring, set_literal
 from .rdflib.marks import means_similar_to
 
 Triple = tuple[str, str, str]
@@ -38,7 +38,7 @@ def is_variable(term: str) -> bool:
     return term.startswith(("?", "_:"))
 
 
-def calls_in(triples: Sequence[Triple]) -> tuple[list["SimilarTo"], list[int]]:
+def calls_in(triples: Sequence[Triple], session: Session) -> tuple[list["SimilarTo"], list[int]]:
     """The calls in a basic graph pattern, and the places of the triples that are no part of them.
 
     Lists are read from `rdf:first` and `rdf:rest`, as parsers give them and as other stores send them.
@@ -47,7 +47,7 @@ def calls_in(triples: Sequence[Triple]) -> tuple[list["SimilarTo"], list[int]]:
     calls, used = [], set[int]()
 
     def members(node: str) -> list[str]:
-        if node != _NIL and (node, _FIRST) not in places:
+        if not is_list(node):
             return [node]
         found: list[str] = []
         while node != _NIL:
@@ -57,14 +57,25 @@ def calls_in(triples: Sequence[Triple]) -> tuple[list["SimilarTo"], list[int]]:
             used.update((first, rest))
             found.append(triples[first][2])
             node = triples[rest][2]
-        if any(it == _NIL or (it, _FIRST) in places for it in found):
-            raise _misuse("takes no list inside a list. To give a set, BIND it to a variable first")
         return found
+
+    def is_list(node: str) -> bool:
+        return node == _NIL or (node, _FIRST) in places
+
+    def call(subject: str, value: str) -> SimilarTo:
+        outputs, inputs = members(subject), members(value)
+        if inputs and is_list(inputs[0]) and not any(map(is_variable, concepts := members(inputs[0]))):
+            inputs[0] = set_literal(*concepts)
+        if any(map(is_list, outputs + inputs)):
+            raise _misuse(
+                "takes a set first and without variables, as in ((:a :b) 10). BIND any other to a variable"
+            )
+        return SimilarTo(outputs, [*inputs[:1], *map(session.expanded, inputs[1:])])
 
     for place, (subject, predicate, value) in enumerate(triples):
         if predicate == SIMILAR_TO:
             used.add(place)
-            calls.append(SimilarTo(members(subject), members(value)))
+            calls.append(call(subject, value))
         elif means_similar_to(predicate):
             raise _misuse(f"is spelt <{SIMILAR_TO}>, and cannot be a part of a path")
     return calls, [place for place in range(len(triples)) if place not in used]
@@ -107,6 +118,7 @@ class SimilarTo:
         measure = own.get("measure")
         function = SEMSIM + settings_from({"measure": measure}).row.function
         settings, self._reading = options_of(function, others)
+        self._iris = tuple(it for it in others if not is_literal(it))
         self._options = settings.changes() | {"measure": measure}
         # To name a norm, even the default one, chooses the measure for a set.
         if any(split_literal(it).text.strip().lower().endswith(settings.norm) for it in others):
@@ -116,6 +128,17 @@ class SimilarTo:
         checked_limits(count, floor, 1)
         listed = listed_terms(among or "")
         self._search = _Search(count, listed if len(listed) > 1 else among, floor)
+
+    def check(self, session: Session) -> None:
+        """A second IRI chooses a property, but is often meant as a member of a set, or as a class of hits."""
+        try:
+            if self._iris:
+                session.extraction.nodes.find_properties(self._iris)
+        except TermError as error:
+            raise TermError(
+                f"{error} After the first argument of semsim:similarTo, an IRI chooses a property. "
+                'A set has brackets of its own, as in ((:a :b) 10), and "among=:Class" limits the hits.'
+            ) from None
 
     def domain(self, session: Session) -> "SimilarTo":
         """A table of ?x alone, with the values that it takes if nothing binds it."""
@@ -215,7 +238,7 @@ def _option(term: str, has_measure: bool) -> tuple[str, Any]:
         return "", term
     text, _, datatype = split_literal(term)
     if datatype:
-        if datatype != XSD + "integer":
+        if datatype not in NUMBERS or not text.lstrip("+-").isdecimal():
             raise _misuse(f'takes a whole number as its count, not {text}. A threshold is "min_score=0.5"')
         return "k", text
     name, equals, value = (part.strip() for part in text.partition("="))
@@ -224,6 +247,7 @@ def _option(term: str, has_measure: bool) -> tuple[str, Any]:
         if name not in _OWN_OPTIONS and get_close_matches(name, _OWN_OPTIONS, 1, 0.8):
             raise not_one_of("option", name, _OWN_OPTIONS)
         return name, value
+    name = MEASURE_OF.get(SEMSIM + name, name)
     if not has_measure and (name.lower() in MEASURES or _is_misspelt_measure(name)):
         return "measure", name.lower()
     return "", term

@@ -5,6 +5,7 @@ import json
 import re
 import time
 import traceback
+from contextlib import ExitStack
 from email.utils import formatdate
 from urllib.parse import quote, quote_plus
 
@@ -217,3 +218,46 @@ def test_invalid_iris_are_repaired_as_in_a_file(virtuoso):
     assert set(map(str, model.concepts)) == {"urn:top", *(f"http://example.org/{it}" for it in ends)}
     assert "Repaired 3 invalid IRIs" in str(model.info())
     assert len(model.query(f"SELECT * {{ ?s <{SUBCLASS}> ?o }}")) == 3
+
+
+WEIGHTED = """
+@prefix : <http://example.org/> . @prefix dct: <http://purl.org/dc/terms/> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix semsim: <https://w3id.org/semsim-rdf#> .
+:a rdfs:subClassOf :top . :b rdfs:subClassOf :top . :c rdfs:subClassOf :top . :d rdfs:subClassOf :top .
+:job dct:subject :a, :b, :c, :d . :ann dct:subject :a . :bob dct:subject :b . :cat dct:subject :c .
+[] a owl:Axiom ; owl:annotatedSource :job ; owl:annotatedProperty dct:subject ; owl:annotatedTarget :a ;
+   semsim:annotationWeight 2 .
+[] a owl:Axiom ; owl:annotatedSource :job ; owl:annotatedProperty dct:subject ; owl:annotatedTarget :b ;
+   semsim:annotationWeight 0.5 .
+:named a owl:Axiom ; owl:annotatedSource :job ; owl:annotatedProperty dct:subject ; owl:annotatedTarget :c ;
+   semsim:annotationWeight 1.5e0 .
+[] a owl:Axiom ; owl:annotatedSource :a ; owl:annotatedProperty rdfs:subClassOf ; owl:annotatedTarget :top ;
+   rdfs:comment "A note that weighs nothing." .
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "graph", "graphs"),
+    [
+        ("oxigraph", None, ()),
+        ("oxigraph", "urn:weighted", ()),
+        ("virtuoso", "urn:weighted", ()),
+        ("virtuoso", "urn:weighted", "urn:weighted"),
+    ],
+)
+def test_the_weights_of_annotations_are_read_as_from_a_file(request, tmp_path, kind, graph, graphs):
+    (file := tmp_path / "weighted.ttl").write_text(WEIGHTED)
+    with ExitStack() as stack:
+        if kind == "oxigraph":
+            server = stack.enter_context(oxigraph_server(tmp_path))
+        else:
+            server = request.getfixturevalue(kind)
+            server.sql("; ".join(f"SPARQL CLEAR GRAPH <{it}>" for it in ("urn:data", graph)))
+        server.load(file.read_bytes(), graph)
+        model = semsim_rdf.load(server.query_url, graphs=graphs)
+    # The job's weights add up to 5, and each person has one of its concepts.
+    scores = [hit.score for hit in model.similar("job", measure="coverage")]
+    assert scores == pytest.approx([2 / 5, 1.5 / 5, 0.5 / 5])
+    assert list(model.neighbors()) == list(semsim_rdf.load(file).neighbors())
+    assert not model.query("ASK { ?axiom rdfs:comment ?note }")

@@ -67,6 +67,17 @@ def test_a_row(query):
     [
         ("dish:pho", DISH.pho, {}),
         ("(dish:pho)", DISH.pho, {}),
+        (
+            '(dish:pho "3"^^<http://www.w3.org/2001/XMLSchema#int> "featureJaccard")',
+            DISH.pho,
+            {"k": 3, "measure": "feature-jaccard"},
+        ),
+        ("((food:Cod) 3)", [FOOD.Cod], {"k": 3}),
+        (
+            '((food:Cod 3 food:Lime) 2 "coverage")',
+            {FOOD.Cod: 3, FOOD.Lime: 1},
+            {"k": 2, "measure": "coverage"},
+        ),
         ('"pad thai"@en', DISH.padThai, {}),
         (
             '("dish:pho" 3 "bma" "resnik" "td")',
@@ -122,6 +133,34 @@ def test_a_reading_option(query, graph):
 
 
 @pytest.mark.filterwarnings("ignore:Nothing is similar")
+def test_options_may_use_the_prefixes_of_the_query(query, model):
+    # The data knows no `f:` or `t:`, and has another meaning for `rdfs:`.
+    own = f"PREFIX f: <{FOOD}> PREFIX t: <{DCTERMS}> PREFIX rdfs: <{DISH}ra> "
+    for strings, options in (
+        (
+            '"among=f:Seafood" "properties=t:subject=2"',
+            {"among": FOOD.Seafood, "properties": {DCTERMS.subject: 2}},
+        ),
+        ('"among=rdfs:ita,rdfs:men"', {"among": [DISH.raita, DISH.ramen]}),
+    ):
+        rows = query(own + RANKED % f"(?hit ?score ?rank) semsim:similarTo (dish:pho {strings})")
+        assert values(rows) == ranked(model.similar(DISH.pho, **options))
+    # Of seafood, both dishes have just prawns.
+    rows = query(own + 'SELECT (semsim:semsim(dish:padThai, dish:tomYum, "root=f:Seafood") AS ?score) {}')
+    assert values(rows) == [(1,)]
+
+
+@pytest.mark.parametrize("arguments", ["food:Egg food:Rice", "dish:pho 3 schema:Recipe"])
+def test_an_iri_that_was_not_meant_as_a_property(query, arguments):
+    with pytest.raises(SemsimError, match=r"Unknown property.*A set has brackets of its own"):
+        query(f"SELECT * {{ ?hit semsim:similarTo ({arguments}) }}")
+
+
+def test_a_failed_expression_does_not_search_for_everything_in_silence(query):
+    with pytest.warns(SemsimWarning, match=r"expression for \?x gave no value"):
+        assert len(query("SELECT DISTINCT ?x { BIND(IRI(?typo) AS ?x) ?hit semsim:similarTo ?x }")) == 42
+
+
 def test_with_no_resources_it_ranks_concepts(open_engine):
     engine = open_engine(turtle(":A rdfs:subClassOf :T . :B rdfs:subClassOf :T . :C rdfs:subClassOf :A ."))
     rows = engine.query(PREFIXES + "SELECT ?x ?hit { ?hit semsim:similarTo ?x } ORDER BY ?x")
@@ -268,8 +307,8 @@ def test_an_iri_that_sparql_cannot_spell(open_engine):
         ('?hit semsim:similarTo (?x "nrom=max")', "Did you mean 'norm'"),
         ('?hit semsim:similarTo (?x "minscore=0.5")', "Did you mean 'min_score'"),
         ('?hit semsim:similarTo (?x "min_score=high")', "must be a number"),
-        ("?hit semsim:similarTo ((food:Egg food:Rice) 3)", "no list inside a list"),
-        ("?hit semsim:similarTo (semsim:set(food:Egg) 3)", "no list inside a list"),
+        ("?hit semsim:similarTo ((food:Egg ?x) 3)", "a set first and without variables"),
+        ("?hit semsim:similarTo (semsim:set(food:Egg) 3)", "a set first and without variables"),
         ("(?hit 10) semsim:similarTo ?x", "never 10 in that place"),
         ("?hit semsim:similarTo+ dish:pho", "part of a path"),
         ("dish:pho ^semsim:similarTo ?hit", "part of a path"),
@@ -350,6 +389,36 @@ def test_an_argument_that_some_row_binds_does_not_warn(query):
 def test_a_store_of_your_own_takes_it_for_a_plain_property(model):
     query = PROLOGUE + "SELECT * { ?hit semsim:similarTo dish:pho }"
     assert not list(pyoxigraph.Store().query(query, custom_functions=model.oxigraph_functions()))
+
+
+def test_a_query_on_a_store_of_your_own(model):
+    store = pyoxigraph.Store()
+    store.update(PROLOGUE + "INSERT DATA { dish:carbonara :price 9 . GRAPH :g { dish:cacioEPepe :price 7 } }")
+    pattern = "?x :price 9 . ?hit semsim:similarTo (?x 1) GRAPH :g { ?hit :price ?price }"
+    rows = model.query(f"{PROLOGUE} SELECT ?hit ?price {{ {pattern} }}", store=store)
+    assert values(rows) == [(DISH.cacioEPepe, 7)]
+    rows = model.query(
+        PROLOGUE + "SELECT ?hit FROM :g { ?x :price [] . ?hit semsim:similarTo (?x 1) }", store=store
+    )
+    assert values(rows) == [(DISH.carbonara,)] and len(store) == 2
+    with pytest.raises(OptionError, match="must be a pyoxigraph Store"):
+        model.query("ASK {}", store=Graph())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "SELECT * {\n?hit semsim:similarTo (dish:pho, 3) }",
+            r"at 2:\d+, near '\?hit semsim:similarTo \(dish:pho,[^']*'\.$",
+        ),
+        ("SELECT * { ?hit semsim:similarTo dsh:pho }", r"the prefix 'dsh:' is not declared\.$"),
+        ("insert { ?hit a ?x } where { ?hit semsim:similarTo ?x }", "it is an update"),
+    ],
+)
+def test_a_syntax_error_says_its_cause(model, text, cause):
+    with pytest.raises(SemsimError, match=cause):
+        model.query(text)
 
 
 def test_the_command(run, ontologies):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,25 +26,39 @@ from .outline import Outline
 from .rewriting import with_tables
 
 Answer = TypeVar("Answer")
+_PLACE = re.compile(r"error at (\d+):(\d+)")
+_UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY"}
 _PREFIX = re.compile(r"([A-Za-z]([\w.-]*[\w-])?)?")
 
 
 class Engine:
-    def __init__(self, extraction: Extraction) -> None:
-        self._extraction, self._triples = extraction, extraction.reading.all_triples
-        self.store = to_store(self._triples)
-        self.triple_count = len(self.store)
-        # Oxigraph's own union of graphs gives a triple once for each graph that has it. A merge gives it once.
-        self._is_union = self._triples.graphs is not None
-        if self._is_union and _has_shared_triples(self._triples):
-            self.store.update("INSERT { ?s ?p ?o } WHERE { GRAPH ?g { ?s ?p ?o } }")
-            self._is_union = False
+    def __init__(self, extraction: Extraction, store: Store | None = None) -> None:
+        """The user's own `store` takes the place of a copy of the sources, and its graphs are its own matter."""
+        if not isinstance(store, Store | None):
+            raise OptionError(f"store must be a pyoxigraph Store, and not a {type(store).__name__}.")
+        self._extraction, self._is_copy = extraction, store is None
+        self.store, self._is_union = self._copy() if store is None else (store, False)
         self.prefixes = {
             prefix: start
             for prefix, start in reversed(extraction.names.prefixes)
             if _PREFIX.fullmatch(prefix) and is_valid(start)
         }
         self._narrowed, self._datasets = lru_cache(4)(self._narrow), lru_cache(4)(self._dataset)
+
+    @cached_property
+    def _triples(self) -> Triples:
+        return self._extraction.reading.all_triples
+
+    def _copy(self) -> tuple[Store, bool]:
+        """A store with the sources' triples, and whether a query has to ask for the union of its graphs."""
+        store = to_store(self._triples)
+        self.triple_count = len(store)
+        # Oxigraph's own union of graphs gives a triple once for each graph that has it. A merge gives it once.
+        has_graphs = self._triples.graphs is not None
+        if has_graphs and _has_shared_triples(self._triples):
+            store.update("INSERT { ?s ?p ?o } WHERE { GRAPH ?g { ?s ?p ?o } }")
+            return store, False
+        return store, has_graphs
 
     def answer(self, text: str, read: Callable[[Any], Answer], name: str = "The query") -> Answer:
         """What `read` makes of the results. Ctrl-C stops this at once.
@@ -87,8 +101,10 @@ class Engine:
         if not default_graphs and not named_graphs:
             default_graphs, named_graphs = outline.default_graphs, outline.named_graphs
         default, named = frozenset(default_graphs), frozenset(named_graphs)
-        graphs = default | named
-        session = Session(lambda: self._narrowed(graphs) if graphs else self._extraction, is_served)
+        graphs = self._is_copy and default | named
+        session = Session(
+            lambda: self._narrowed(graphs) if graphs else self._extraction, outline.prefixes.get, is_served
+        )
         functions = Functions(session)
         functions.table |= INNER_FUNCTIONS
 
@@ -116,10 +132,7 @@ class Engine:
                 watched = with_tables(rewritten, session, run)
             yield run(watched)
         except SyntaxError as error:
-            cause = _shortened(str(error))
-            if outline.undeclared is not None:
-                cause = f"the prefix '{outline.undeclared}:' is not declared. The parser says: {cause}"
-            raise SemsimError(f"{name} is not a SPARQL query: {cause}") from None
+            raise SemsimError(f"{name} is not a SPARQL query: {_cause(str(error), outline)}") from None
         except (RuntimeError, ConnectionError) as error:
             raise SemsimError(f"{name} failed: {error}") from None
         if functions.error:
@@ -133,7 +146,7 @@ class Engine:
         if not all(map(is_valid, default | named)):
             return self.store, {}  # Oxigraph's parser says what is wrong with the name.
         chosen: dict[str, Any] = {"named_graphs": list(map(NamedNode, named))}
-        if len(default) > 1 and _has_shared_triples(merged := self._in_graphs(default)):
+        if self._is_copy and len(default) > 1 and _has_shared_triples(merged := self._in_graphs(default)):
             store = to_store(joined(self._in_graphs(named), merged))
             return store, chosen | {"default_graph": DefaultGraph()}
         return self.store, chosen | {"default_graph": list(map(NamedNode, default))}
@@ -153,6 +166,15 @@ def _has_shared_triples(triples: Triples) -> bool:
     return replace(triples, graphs=None).distinct_columns().size < triples.distinct_columns().size
 
 
-def _shortened(message: str) -> str:
-    """The parser lists every character that could have come next."""
-    return message if len(message) < 300 else message[:300] + " ..."
+def _cause(message: str, outline: Outline) -> str:
+    """The parser gives a place, and lists some of the words or all the characters that could have come next."""
+    if outline.undeclared is not None:
+        return f"the prefix '{outline.undeclared}:' is not declared."
+    if not _UPDATES.isdisjoint(map(str.upper, outline.tokens)):
+        return "it is an update, and the data can only be read here."
+    if not (found := _PLACE.match(message)):
+        return message[:300]
+    line = outline.text.split("\n")[int(found[1]) - 1 :][:1]
+    before = "".join(line)[: int(found[2])][-40:].strip()
+    expected = message[found.end() :]
+    return found[0] + f", near {before!r}" * bool(before) + (expected if len(expected) < 200 else ".")

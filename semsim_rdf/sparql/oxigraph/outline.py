@@ -36,7 +36,7 @@ class Outline:
         self.text = query
         self._found = [found for found in _TOKEN.finditer(query) if query[found.start()] != "#"]
         self.tokens = [found[0] for found in self._found]
-        self._prefixes, self._base = dict(prefixes), ""
+        self.prefixes, self._base = dict(prefixes), ""
         # These are the graphs that FROM names, and the graphs that FROM NAMED names.
         self.default_graphs: list[str] = []
         self.named_graphs: list[str] = []
@@ -52,7 +52,7 @@ class Outline:
             if keyword.upper() == "BASE":
                 self._base = self.iri(token)
             elif before.upper() == "PREFIX":
-                self._prefixes[keyword[:-1]] = self.iri(token)
+                self.prefixes[keyword[:-1]] = self.iri(token)
             elif keyword.upper() in ("FROM", "NAMED") and token.upper() != "NAMED":
                 (self.default_graphs if keyword.upper() == "FROM" else self.named_graphs).append(
                     self.iri(token)
@@ -72,7 +72,7 @@ class Outline:
     def undeclared(self) -> str | None:
         """The first prefix that is used and not declared. Oxigraph's message does not name it."""
         used = (found[1] for found in map(_PREFIXED.match, self.tokens) if found)
-        return next((prefix for prefix in used if prefix not in self._prefixes), None)
+        return next((prefix for prefix in used if prefix not in self.prefixes), None)
 
     def calls(self) -> Iterator[WrittenCall]:
         for place in self._calls:
@@ -108,4 +108,4 @@ class Outline:
         if token.startswith("<"):
             return resolve(token[1:-1], self._base)
         prefix, colon, local = token.partition(":")
-        return self._prefixes.get(prefix, "") + local.replace("\\", "") if colon else ""
+        return self.prefixes.get(prefix, "") + local.replace("\\", "") if colon else ""

@@ -15,7 +15,7 @@ from ...errors import OptionError
 from ...rdf.namespaces import RDF, TYPE, XSD
 from ...rdf.terms import literal
 from ..binders import Kind, Pattern
-from ..functions import check_call
+from ..functions import Session, check_call
 from ..rdflib.marks import means_similar_to
 from ..similar_to import calls_in
 from .outline import CLOSING, NUMBER, OPENING, VARIABLE, Outline
@@ -37,8 +37,8 @@ _FIRST, _REST, _NIL = (_Term(f"<{RDF}{name}>", RDF + name) for name in ("first",
 
 
 class PatternReader:
-    def __init__(self, outline: Outline) -> None:
-        self._outline, self._tokens = outline, outline.tokens
+    def __init__(self, outline: Outline, session: Session) -> None:
+        self._outline, self._tokens, self._session = outline, outline.tokens, session
         self._words = [*map(str.upper, self._tokens), ""]
         self._hidden, self._numbers = f"?b{secrets.token_hex(4)}_", count()
         self._at = next(
@@ -103,7 +103,7 @@ class PatternReader:
             elif word != "{" and word not in _KEYWORDS:
                 self._statement(triples, joined)
             else:
-                joined += _basic_pattern(triples)
+                joined += _basic_pattern(triples, self._session)
                 triples = []
                 if word == "BIND":
                     pieces, exists, places = self._clause()
@@ -112,7 +112,7 @@ class PatternReader:
                     joined = [self._after(_in_order(joined), word)]
                 else:
                     joined.append(self._operand(word))
-        pattern = _in_order(joined + _basic_pattern(triples))
+        pattern = _in_order(joined + _basic_pattern(triples, self._session))
         for pieces, exists, places in conditions:
             pattern = self._on_rows("filter", [pattern, *exists], pieces, places)
         return pattern
@@ -210,7 +210,7 @@ class PatternReader:
         tokens = [
             self._labelled(it).text if it.startswith("_:") else it for it in self._tokens[start : self._at]
         ]
-        calls_in([("", " ".join(map(self._outline.iri, tokens)), "")])
+        calls_in([("", " ".join(map(self._outline.iri, tokens)), "")], self._session)
         own = frozenset("?" + it[1:] for it in tokens if VARIABLE.fullmatch(it))
         joined.append(Pattern("triple", (), [*tokens, "."], own))
 
@@ -300,8 +300,8 @@ class PatternReader:
         return self._outline.between(start, self._at)
 
 
-def _basic_pattern(triples: _Triples) -> list[Pattern]:
-    calls, others = calls_in([(subject.spelt, verb.spelt, value.spelt) for subject, verb, value in triples])
+def _basic_pattern(triples: _Triples, session: Session) -> list[Pattern]:
+    calls, others = calls_in([(s.spelt, p.spelt, o.spelt) for s, p, o in triples], session)
     patterns = list(map(Pattern.of_call, calls))
     for triple in map(triples.__getitem__, others):
         own = frozenset(it.spelt for it in triple if VARIABLE.fullmatch(it.text))

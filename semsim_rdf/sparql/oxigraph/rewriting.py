@@ -21,7 +21,7 @@ from .patterns import PatternReader
 def with_tables(outline: Outline, session: Session, run: Callable[[str], Any]) -> str:
     """The query without the property function. `run` evaluates the queries that find what to search for."""
     try:
-        reader = PatternReader(outline)
+        reader = PatternReader(outline, session)
         query, table = reader.query(), cache(_table)
     except (IndexError, StopIteration):
         raise SemsimError(

@@ -35,7 +35,7 @@ def evaluate_with_functions(context: QueryContext, part: CompValue) -> Any:
         queried, narrowed = _queried_dataset(dataset), [context.graph, dataset]
     elif dataset is not None and context.graph is not None and context.graph.store is not dataset.store:
         narrowed = [context.graph]  # An update has chosen its graphs with USING.
-    session = Session(lambda: extraction_for(queried, narrowed))
+    session = Session(lambda: extraction_for(queried, narrowed), partial(_namespace_of, context))
     copy = _bound(part, session)
     fill_tables(context, copy, session)
     result = evalPart(context, copy)
@@ -45,6 +45,11 @@ def evaluate_with_functions(context: QueryContext, part: CompValue) -> Any:
         return result | {"bindings": _finishing(result["bindings"], session)}
     session.finish()
     return result
+
+
+def _namespace_of(context: QueryContext, prefix: str) -> str | None:
+    found = context.prologue and context.prologue.namespace_manager.store.namespace(prefix)
+    return str(found) if found else None
 
 
 def _finishing(rows: Iterable[Any], session: Session) -> Iterator[Any]:
@@ -67,7 +72,7 @@ def _bound(node: Any, session: Session, in_graph: bool = False) -> Any:
     # Our `match` gives all rows one context. We cannot use it under GRAPH, where rdflib changes each row's context.
     if isinstance(node, CompValue) and node.name == "BGP":
         evaluator = not in_graph and match
-        return with_tables(node, evaluator) if calls_us(node) else remade(node, {}, evaluator)
+        return with_tables(node, evaluator, session) if calls_us(node) else remade(node, {}, evaluator)
     if not calls_us(node):
         below = "p1" if isinstance(node, CompValue) and "p1" in node else "p"
         if isinstance(node, CompValue) and node.name in _PASSING_ROWS:

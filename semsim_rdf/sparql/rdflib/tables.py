@@ -68,9 +68,9 @@ class _Index:
                 yield row
 
 
-def with_tables(pattern: CompValue, evaluator: Any) -> CompValue:
+def with_tables(pattern: CompValue, evaluator: Any, session: Session) -> CompValue:
     """A basic graph pattern as the join of its calls and its other triples, which `evaluator` matches."""
-    calls, others = calls_in([(_spelt(s), _spelt(p), _spelt(o)) for s, p, o in pattern.triples])
+    calls, others = calls_in([(_spelt(s), _spelt(p), _spelt(o)) for s, p, o in pattern.triples], session)
     rest = remade(pattern, {"triples": [pattern.triples[it] for it in others]}, evaluator)
     joined = _joined([*map(_Table, calls), rest])
     joined["triples"] = pattern.triples  # CONSTRUCT WHERE takes its template from here.
