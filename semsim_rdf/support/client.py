@@ -35,6 +35,8 @@ _FAILING = (408, 500, 502, 504)
 _DENIED = (401, 403)
 # A proxy replaces the Server header, so we also know Virtuoso by how it begins the answer to a query or update.
 _VIRTUOSO = re.compile(rb'^\n\{ "head": \{ "link": \[\], "vars": \[|[">]callret-0["<]')
+# Before 0.5, Oxigraph may refuse an update of more than a megabyte.
+_OXIGRAPH = re.compile(r"Oxigraph/(?!0\.[0-4]\.)")
 # Loading the certificates is slow, so all clients share them.
 _tls = cache(httpx.create_ssl_context)
 
@@ -103,7 +105,7 @@ class Client:
         self._basic = b64encode(f"{self._user}:{self._password}".encode(errors="replace")).decode()
         self._http = http_client(_TIMEOUT)
         self._logged_in = False
-        self._has_answered = self.is_virtuoso = False
+        self._has_answered = self.is_virtuoso = self.is_oxigraph = False
         if scheme := os.environ.get("SEMSIM_RDF_AUTH", "").lower():
             if scheme not in ("basic", "digest", "bearer"):
                 raise not_one_of("SEMSIM_RDF_AUTH", scheme, ("basic", "digest", "bearer"))
@@ -190,6 +192,7 @@ class Client:
             self._has_answered = True
             if "Virtuoso" in answer.headers.get("Server", "") or _VIRTUOSO.search(answer.content[:500]):
                 self.is_virtuoso = True
+            self.is_oxigraph = bool(_OXIGRAPH.match(answer.headers.get("Server", "")))
             return answer
         # We raise outside the handler so that httpx's error, which holds the credentials, is not chained.
         if unreachable:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ..rdf.iris import is_valid
+from ..rdf.namespaces import SEMSIM, TYPE
 from ..rdf.stored import LINKING, Row
 from ..rdf.terms import is_literal, split_literal
 from ..rdf.triples import Triples
@@ -41,11 +42,15 @@ class Store(Protocol):
 class HeldInStore:
     def __init__(self, store: Store, graph: str) -> None:
         self.store, self.graph = store, graph
-        self.size, self._record = size_of(store, graph), self.rows([LINKING])
+        self.size, self._records = size_of(store, graph), self._read_records()
 
     def has_changed(self) -> bool:
-        """Whether the graph has another size or other links than at first. The record has a checksum of the links."""
-        return size_of(self.store, self.graph) != self.size or self.rows([LINKING]) != self._record
+        """Whether the graph has another size, other weights or other links than at first."""
+        return size_of(self.store, self.graph) != self.size or self._read_records() != self._records
+
+    def _read_records(self) -> set[Row]:
+        """These have fingerprints of the weights, and a checksum of the links."""
+        return {*self.rows([LINKING]), *self.rows(None, (TYPE, [SEMSIM + "Weighting"]))}
 
     def count(self, predicate: str) -> int:
         return size_of(self.store, self.graph, f"<{predicate}>")

@@ -33,8 +33,6 @@ _UPDATE_BESIDE = {
 # We get the query URL from an update URL in the same way. Other stores take both at one URL.
 _QUERY_BESIDE = {"/update": ["/query", "/sparql", ""], "/statements": [""]}
 _NO_SUCH_SERVICE = (200, 204, 400, 404, 405, 406, 415, 501)
-# Before 0.5, Oxigraph may refuse an update of more than a megabyte.
-_OXIGRAPH = re.compile(r"Oxigraph/(?!0\.[0-4]\.)")
 # N-Triples writes an invalid IRI with escapes. We cannot send it, since SPARQL undoes escapes before it parses.
 _ESCAPED_IRI = re.compile(rb'^[^"\n]*?(<[^>\n]*\\[^>\n]*>)', re.MULTILINE)
 
@@ -49,7 +47,6 @@ class RemoteTarget:
         self.name, self.graph = shown(given), graph or DEFAULT_GRAPH_NAME
         self.update_url, self.batch_size = given, UPDATE_BATCH
         self.upload_url: httpx.URL | None = None
-        self.is_oxigraph = False
         self.given_query_url = None if query_url is None else parse_url(query_url)
         if graph_store or "/sparql-graph-crud" in given.path:
             self._take_as_graph_store()
@@ -117,6 +114,10 @@ class RemoteTarget:
     def is_virtuoso(self) -> bool:
         return self.client.is_virtuoso
 
+    @property
+    def is_oxigraph(self) -> bool:
+        return self.client.is_oxigraph
+
     def values(self, query: str) -> list[list[str]]:
         return [
             [str(it["value"]) for it in row.values()] for row in self.reader.select(self.query_url, query)
@@ -138,7 +139,6 @@ class RemoteTarget:
         plain = {"content": text.encode(), "headers": {"Content-Type": "application/sparql-update"}}
         request = plain if self.is_oxigraph else {"data": {"update": text}}
         answer = self.client.send("POST", self.update_url, patient, **request)
-        self.is_oxigraph = bool(_OXIGRAPH.match(answer.headers.get("Server", "")))
         if "X-SQL-State" in answer.headers:
             raise StoreError(f"{self.name} ran out of time in an update.")
 

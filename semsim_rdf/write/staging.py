@@ -9,6 +9,7 @@ that a later run removes. The swap does nothing unless the run still has its lea
 """
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
@@ -18,16 +19,19 @@ import pyoxigraph
 from pyoxigraph import RdfFormat
 
 from ..errors import OptionError, StoreError
-from ..rdf.namespaces import RDF, RDFS, SEMSIM, STAGING
-from ..rdf.stored import IS_OURS, Row
+from ..rdf.convert import from_quads
+from ..rdf.namespaces import RDF, RDFS, SEMSIM, STAGING, TYPE
+from ..rdf.stored import IS_OURS, LINKS, Row, our_rows
+from ..rdf.triples import Triples
 from ..support.text import one_line
 from .content import Content, as_lines
-from .held import Change, held_weights, overtaken
+from .held import Change, HeldTriples, held_weights, overtaken
 from .held_in_store import HeldInStore, Store, size_of
 
 # Up to this many triples are compared in memory. Oxigraph takes an update of up to 128 MB.
 MOST_COMPARED = 1_200_000
 _LARGEST_UPDATE = 120_000_000
+_OF_LINK = re.compile(f"<{re.escape(LINKS)}[^>]*> <({re.escape(TYPE)}> <)?{re.escape(SEMSIM)}".encode())
 
 
 def occupied(graph: str, place: str, triple: Iterable[str]) -> OptionError:
@@ -47,14 +51,21 @@ def refuse_if_occupied(store: Store, graph: str) -> None:
 def replace_graph(store: Store, graph: str, content: Content) -> None:
     with _running(store, graph) as run:
         held = HeldInStore(store, graph)
-        refuse_if_occupied(store, graph)
-        content.refuse_to_lose_weights(lambda: held_weights(held), f"The graph <{graph}> of {store.name}")
+        old = store.lines(graph) if store.is_oxigraph and held.size <= MOST_COMPARED else []
+        if has_all := store.is_oxigraph and len(old) == held.size:
+            # Checking these lines takes a fraction of the time that the store would take.
+            weights = _checked_weights(old, graph, store.name)
+        else:
+            refuse_if_occupied(store, graph)
+        place = f"The graph <{graph}> of {store.name}"
+        content.refuse_to_lose_weights(lambda: weights if has_all else held_weights(held), place)
         run.take_lease()
         lines = _lines(content.rows())
-        if store.is_oxigraph and held.size <= MOST_COMPARED:
+        if has_all:
             new = list(islice(lines, MOST_COMPARED + 1))
             lines = chain(new, lines)
-            if len(new) <= MOST_COMPARED and _send_difference(run, held, new):
+            can_compare = len(new) <= MOST_COMPARED and not held.has_changed()
+            if can_compare and run.send(_without(old, new), _without(new, old), len(new)):
                 return
         count = run.stage(run.staging, lines)
         if held.has_changed():
@@ -62,11 +73,13 @@ def replace_graph(store: Store, graph: str, content: Content) -> None:
         run.swap(graph, count)
 
 
-def _send_difference(run: "_Run", held: HeldInStore, new: list[bytes]) -> bool:
-    old = held.store.lines(held.graph)
-    if len(old) != held.size or held.has_changed():
-        return False
-    return run.send(_without(old, new), _without(new, old), len(new))
+def _checked_weights(lines: list[bytes], graph: str, place: str) -> Triples:
+    """The graph's triples without its links. Raises if any is not ours."""
+    text = b"".join(filterfalse(_OF_LINK.match, lines))
+    triples = from_quads(pyoxigraph.parse(text, RdfFormat.N_TRIPLES, lenient=True))
+    for triple in HeldTriples(triples.where(~our_rows(triples))).rows():
+        raise occupied(graph, place, triple)
+    return triples
 
 
 def change_graph(held: HeldInStore, change: Change) -> None:

@@ -586,6 +586,36 @@ def test_a_full_run_on_oxigraph_sends_what_differs_and_stages_what_is_too_large(
             assert_links(store, recipes, recipes.resources, 3)
 
 
+@on_oxigraph
+@pytest.mark.parametrize(
+    "said", ["a :Checked", 'rdfs:comment "<https://w3id.org/semsim-rdf#score>"', ":seen []"]
+)
+def test_a_full_run_keeps_what_a_user_says_about_a_link(store, recipes, said):
+    recipes.annotate(store.update_url, links=1)
+    prefixes = "PREFIX : <http://example.org/> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>"
+    links = f"GRAPH <{OURS}> {{ ?link <https://w3id.org/semsim-rdf#rank> 1 }}"
+    store.update(f"{prefixes} INSERT {{ GRAPH <{OURS}> {{ ?link {said} }} }} WHERE {{ {links} }}")
+    before = content(store)
+    with pytest.raises(semsim_rdf.OptionError, match="did not write"):
+        recipes.annotate(store.update_url, links=2, force=True)
+    assert content(store) == before
+
+
+@on_oxigraph
+def test_a_full_run_notices_weights_that_another_wrote_after_it_read_them(store, recipes, edited):
+    recipes.annotate(store.update_url)
+    whole, others = timeless(content(store)), [edited]
+
+    def after_another_run(request):
+        if request.is_write and others:
+            others.pop().annotate(store.update_url)
+        return request.forward()
+
+    with relay(store, after_another_run) as seen:
+        recipes.annotate(seen.update_url)
+    assert timeless(content(store)) == whole
+
+
 @on_all
 def test_a_users_triple_that_arrives_during_a_run_is_kept(store, recipes, edited):
     def meanwhile(steps, *_):
