@@ -246,6 +246,19 @@ def test_ways_to_write_it(query, pattern):
     assert [(row.hit, str(row.name)) for row in result] == [(DISH.cacioEPepe, "Cacio e pepe")]
 
 
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "IF(STR(?x) < STR(?hit), ?score > 0.6, false)",
+        "STRLEN(STR(?x)) < 60 / 2 && ?score > 0.6",
+        "IF(?rank < 2, (?score > 0.6), false)",
+    ],
+)
+def test_comparisons_without_spaces_are_no_iri(query, condition):
+    text = "SELECT ?x ?hit { (?hit ?score ?rank) semsim:similarTo (?x 3) FILTER(%s) }"
+    assert set(query(text % condition.replace(" ", ""))) == set(query(text % condition)) != set()
+
+
 def test_text_stays_text(query):
     text = "?a semsim:similarTo (?b 1) } semsim:bma(?a, ?b) isREF"
     (row,) = query(f"""SELECT ?a ?b {{ ?hit semsim:similarTo (dish:pho 1) # {text}

@@ -168,13 +168,12 @@ def _has_shared_triples(triples: Triples) -> bool:
 
 def _cause(message: str, outline: Outline) -> str:
     """The parser gives a place, and lists some of the words or all the characters that could have come next."""
-    if outline.undeclared is not None:
-        return f"the prefix '{outline.undeclared}:' is not declared."
     if not _UPDATES.isdisjoint(map(str.upper, outline.tokens)):
         return "it is an update, and the data can only be read here."
     if not (found := _PLACE.match(message)):
         return message[:300]
-    line = outline.text.split("\n")[int(found[1]) - 1 :][:1]
-    before = "".join(line)[: int(found[2])][-40:].strip()
-    expected = message[found.end() :]
-    return found[0] + f", near {before!r}" * bool(before) + (expected if len(expected) < 200 else ".")
+    line = "".join(outline.text.split("\n")[int(found[1]) - 1 :][:1])
+    place, expected = f"{found[0]}, near {line[: int(found[2])][-40:].strip()!r}", message[found.end() :]
+    if outline.undeclared is not None:
+        return f"{place}: the prefix '{outline.undeclared}:' is not declared."
+    return place + (expected if len(expected) < 200 else ".")

@@ -13,11 +13,13 @@ _LETTER = r"\w\u00b7\u00c0-\U000effff"
 VARIABLE = re.compile(rf"[?$][{_LETTER}]+")
 NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*[eE][+-]?\d+|\d*\.?\d+(?:[eE][+-]?\d+)?)")
 _IN_NAME = rf"(?:[{_LETTER}:%-]|\\.)"
+# What follows the `<` in `?a<1&&?b>2` or `IF(?a<1,?b>2,0)` is no IRI, though `<A_(b)>` is one.
+_COMPARISONS = r"(?![^<>\s]*://)(?:[^<>\s]*&&|(?=[^<>\s]*[?$])[^<>\s]*[,)])"
 # This knows just enough of SPARQL's tokens to tell a keyword from a word in a string, an IRI or a comment.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''''
-    # In `?a<1&&?b>2` there is no IRI.
-    r"|<<\(|\)>>|<<(?=[\s?$<])|<<(?![^<>\s]*>)|>>|\{\||\|\}|\^\^|<(?![^<>/\s]*&&)[^<>\"{}|^`\s]*>|#[^\n\r]*|@[\w-]+"
+    r"|<<\(|\)>>|<<(?=[\s?$<])|<<(?![^<>\s]*>)|>>|\{\||\|\}|\^\^|#[^\n\r]*|@[\w-]+"
+    rf"|<(?!{_COMPARISONS})[^<>\"{{}}|^`\s]*>"
     rf"|{VARIABLE.pattern}|{NUMBER.pattern}|(?!-){_IN_NAME}++(?:\.++{_IN_NAME}++)*+|\S"
 )
 _PREFIXED = re.compile(r"([^\W\d_][\w.-]*|):")
