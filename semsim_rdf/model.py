@@ -636,23 +636,25 @@ class Model:
 
     # SPARQL
 
-    def query(self, text: str) -> Answer:
+    def query(self, text: str, *, store: pyoxigraph.Store | None = None) -> Answer:
         """Run SPARQL on the sources, with the similarity functions, and give an rdflib result.
 
         Args:
             text: A query of any form. `semsim:` and the sources' prefixes need no declaration. The default
                 graph is the merge of all graphs.
+            store: Your own store, to query in place of the sources. Similarity still comes from the model.
 
         >>> import semsim_rdf
         >>> model = semsim_rdf.load("ontologies/people.ttl")
         >>> [row.weight.value for row in model.query("SELECT (semsim:weight(:Worker) AS ?weight) {}")]
         [0.75]
         """
+        from .sparql.oxigraph.engine import Engine
         from .sparql.oxigraph.results import as_rdflib
 
         if not isinstance(text, str):
             raise OptionError(f"query takes the text of a SPARQL query, and was given {type(text).__name__}.")
-        engine = self.engine
+        engine = self.engine if store is None else Engine(self.extraction, store)
         return engine.answer(text, lambda results: as_rdflib(results, engine.prefixes))
 
     @cached_property

@@ -61,7 +61,7 @@ def options_of(iri: str, options: Sequence[str]) -> tuple[Settings, dict[str, An
     An option that is an IRI chooses a property: to take features from, or else to annotate by.
     """
     measure = MEASURE_OF.get(iri, DEFAULT_MEASURE)
-    by_iri = "properties" if MEASURES[measure].compares == "instances" else "annotation_property"
+    by_iri = "annotation_property" if MEASURES[measure].compares == "concepts" else "properties"
     strings, reading = [], dict[str, Any]()
     for string in (split_literal(it).text if is_literal(it) else f"{by_iri}={it}" for it in options):
         name, _, value = (part.strip() for part in string.partition("="))
@@ -72,10 +72,19 @@ def options_of(iri: str, options: Sequence[str]) -> tuple[Settings, dict[str, An
         else:
             strings.append(string)
     if iri in MEASURE_OF:
-        return settings_from_strings(measure, strings), reading
-    # For `lcs`, a measure of concepts among the options says which ancestor is meant.
-    settings = settings_from_strings(measure, [re.sub(r"^\s*measure\s*=", "", it) for it in strings])
-    return settings.for_concepts(), reading
+        settings = settings_from_strings(measure, strings)
+    else:
+        # For `lcs`, a measure of concepts among the options says which ancestor is meant.
+        strings = [re.sub(r"^\s*measure\s*=", "", it) for it in strings]
+        settings = settings_from_strings(measure, strings).for_concepts()
+    if (
+        settings.annotating
+        and reading.setdefault("annotation_property", settings.annotating) != settings.annotating
+    ):
+        raise OptionError(
+            "Choose the properties either with annotation_property, or with properties and IRIs."
+        )
+    return settings, reading
 
 
 class CallSite:

@@ -64,6 +64,8 @@ def update_of(held: Held, extraction: Extraction, request: Request, place: str) 
             "options once more."
         )
     links = _relink(held, record, linking) if linking else Relinking(Change([], []))
+    # The links may rest on chosen properties, and then so do the weights.
+    counted = linking.comparer.extraction if linking else extraction
     lacking = [it for it in weightings_of(extraction) if not any(map(held.count, weight_properties(it)))]
     added = list(with_declarations([*weight_rows(extraction, lacking), *links.change.added]))
     declared = held.rows([TYPE], (TYPE, [OWL + "AnnotationProperty"])) + held.rows([RDFS + "label"])
@@ -72,7 +74,7 @@ def update_of(held: Held, extraction: Extraction, request: Request, place: str) 
         tuple(lacking),
         linking.method if linking else None,
         links,
-        drift(extraction, weights, linking.comparer.settings.weighting if linking else None),
+        drift(counted, weights, linking.comparer.settings.weighting if linking else None),
     )
 
 

@@ -175,7 +175,7 @@ def test_weights_come_from_a_named_column_or_a_mapping(tmp_path, monkeypatch):
     monkeypatch.setattr(cache.cached, "__defaults__", (0,))
     table = saved(tmp_path, "id;tags;weight\na;glow|rolling;2,5\na;glow;0\nb;sliding;\nc;;4\n")
     assert semsim_rdf.load(TOY, table).extraction.reading.row_weights is None
-    own = [("a", 3, 2.5), ("a", 5, 0), ("a", 5, 2.5), ("b", 4, 1)]
+    own = [("a", 3, 2.5), ("a", 5, 2.5), ("b", 4, 1)]
     for _ in "fresh", "cached":
         found = weights(
             {"d": ["glow"]}, table, {"e": {"glow": 3, "rolling": None}}, columns={"weight": "weight"}

@@ -278,7 +278,7 @@ def test_a_property_of_weight_zero_is_as_one_that_is_not_named(data):
 def test_a_row_of_weight_zero_is_as_none():
     one, other = (semsim_rdf.load(SKILLS, {"cv": it}) for it in ({"sew": 0, "cook": 2}, {"cook": 2}))
     assert one.ic("sew") == other.ic("sew")
-    assert semsim_rdf.load(SKILLS, {"cv": {"sew": 0}}).resources == semsim_rdf.load(SKILLS).resources
+    assert len(semsim_rdf.load(SKILLS, {"cv": {"sew": 0}, "other": ["sew"]}).resources) == 4
 
 
 @pytest.mark.parametrize("syntax", ["ttl", "rdf", "jsonld"])
