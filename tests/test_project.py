@@ -64,4 +64,5 @@ def test_the_vocabulary_and_the_docs_have_every_measure():
     written = (PROJECT / "ontologies/semsim.ttl").read_text()
     assert written == runpy.run_path(str(PROJECT / "scripts/write_vocabulary.py"))["vocabulary"]()
     assert set(map(str, rdflib.Graph().parse(data=written).subjects())) >= set(ARITIES)
-    assert set(re.findall(r"`([\w-]+)`", (PROJECT / "docs/measures.md").read_text())) >= set(MEASURES)
+    described = "".join((PROJECT / "docs" / page).read_text() for page in ("measures.md", "features.md"))
+    assert set(re.findall(r"`([\w-]+)`", described)) >= set(MEASURES)

@@ -97,7 +97,7 @@ def _of_annotations(extraction: Extraction) -> Iterator[str]:
             f"such as {min(extraction.triples.texts(values))}. validate lists them all."
         )
     elif extraction.reading.table_rows is not None and not len(nodes.table_rows):
-        yield "The tables annotate nothing: each row has no concept, is negated, or is left out by its weight or evidence."
+        yield "The tables annotate nothing: each row has no concept, is negated, weighs 0, or has other evidence."
     if stated.joined:
         yield (
             f"{extraction.names.short(stated.joined)} annotates too, as more resources have it than have a subject "
