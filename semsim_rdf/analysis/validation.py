@@ -7,7 +7,6 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyshacl
 from rdflib import RDF, SH, BNode, Graph, Literal, URIRef
 
 from ..errors import WeightsError
@@ -15,10 +14,11 @@ from ..extract.extraction import Extraction
 from ..extract.stored_weights import has_weights
 from ..measures.weightings import WEIGHTINGS
 from ..rdf.convert import from_rdflib, to_rdflib
-from ..rdf.namespaces import DCT, OWL, RDFS, ROOT, SEMSIM, SKOS, TYPE, XSD
-from ..rdf.stored import Row
-from ..rdf.terms import is_literal, literal
+from ..rdf.namespaces import DCT, ROOT, SEMSIM
+from ..rdf.terms import is_literal
+from ..rdf.triples import Ids
 from ..support.shipped import shipped
+from .suspects import first_users, suspect_rows
 
 # Looking for a near match is slow, so only this many unknown concepts get one.
 _MOST_GUESSES = 100
@@ -76,22 +76,8 @@ class Validation:
 
 
 def validate(extraction: Extraction) -> Validation:
-    shapes, data, node = Graph(), Graph(bind_namespaces="core"), cache(to_rdflib)
-    for file in sorted(shipped("shapes").glob("*.ttl")):
-        shapes.parse(file)
-    annotation_property = next(iter(extraction.stated.by_property), DCT + "subject")
-    # Typings that are annotations have concepts as their objects by definition.
-    stand_in = DCT + "subject" if extraction.stated.are_types else annotation_property
-    for shape in ("AnnotationShape", "LiveAnnotationShape"):
-        shapes.add((URIRef(SEMSIM + shape), SH.targetObjectsOf, URIRef(stand_in)))
-    users = _first_users(extraction)
-    for row in (
-        *_rows_to_check(extraction, users),
-        *((user, stand_in, value) for value, user in users.items()),
-    ):
-        data.add((node(row[0]), node(row[1]), node(row[2])))
-    _, report, _ = pyshacl.validate(data, shacl_graph=shapes, allow_warnings=True, inplace=True)
-    top = report.value(None, RDF.type, SH.ValidationReport)
+    report, user_of = _shacl_report(extraction), first_users(extraction)
+    top = next(report.subjects(RDF.type, SH.ValidationReport))
     for severity, shape, focus, message in _own_results(extraction):
         result = BNode()
         report.add((top, SH.result, result))
@@ -102,7 +88,7 @@ def validate(extraction: Extraction) -> Validation:
         report.add((result, SH.resultMessage, Literal(message)))
     guesses = repeat(True, _MOST_GUESSES)
     findings = {
-        _finding(extraction, report, result, users, guesses) for result in report.objects(top, SH.result)
+        _finding(extraction, report, result, user_of, guesses) for result in report.objects(top, SH.result)
     }
     validation = Validation(sorted(findings, key=lambda it: (_SEVERITIES.index(it.severity), it)), report)
     report.set((top, SH.conforms, Literal(validation.passed)))
@@ -110,56 +96,23 @@ def validate(extraction: Extraction) -> Validation:
     return validation
 
 
-def _first_users(extraction: Extraction) -> dict[str, str]:
-    """For each thing that annotations point at, one resource that does."""
-    resources, values = extraction.stated.edges
-    values, firsts = np.unique(values, return_index=True)
-    return dict(
-        zip(extraction.triples.texts(values), extraction.triples.texts(resources[firsts]), strict=True)
-    )
+def _shacl_report(extraction: Extraction) -> Graph:
+    annotation_property = next(iter(extraction.stated.by_property), DCT + "subject")
+    # Typings that are annotations have concepts as their objects by definition.
+    stand_in = DCT + "subject" if extraction.stated.are_types else annotation_property
+    shapes, data, node = Graph(), Graph(bind_namespaces="core"), cache(to_rdflib)
+    for row in suspect_rows(extraction, stand_in):
+        data.add((node(row[0]), node(row[1]), node(row[2])))
+    if not data:
+        # Importing pySHACL takes longer than loading most thesauri.
+        return Graph().add((BNode(), RDF.type, SH.ValidationReport))
+    import pyshacl
 
-
-def _rows_to_check(extraction: Extraction, annotated_with: dict[str, str]) -> Iterator[Row]:
-    """The triples that could break a shape, and what our reading infers. pySHACL would take minutes over all."""
-    triples, nodes = extraction.triples, extraction.nodes
-    taxonomy, concept_of = extraction.concepts
-    in_cycle = nodes.only(*taxonomy.in_cycles)
-    ours = triples.mask(triples.find(*(term for term in triples.terms if term.startswith(SEMSIM))))
-    rows = (
-        ours[triples.predicates]
-        | ours[triples.objects]
-        | np.isin(triples.predicates, triples.find(SKOS + "prefLabel"))
-    )
-    yield from zip(
-        *(triples.texts(it[rows]) for it in (triples.subjects, triples.predicates, triples.objects)),
-        strict=True,
-    )
-    for name in ("subClassOf", "broader", "narrower", "broaderTransitive", "narrowerTransitive"):
-        predicate = (RDFS if name == "subClassOf" else SKOS) + name
-        one, other = edges = nodes.edges(predicate)
-        # Reasoners write each class under itself, and the transitive forms say nothing new of a cycle.
-        cyclic = (
-            ((concept_of[one] == concept_of[other]) | in_cycle[one] & in_cycle[other])
-            & (concept_of[one] >= 0)
-            & ((one != other) | (name != "subClassOf"))
-        )
-        for source, target in zip(
-            *map(triples.texts, edges.where(cyclic | triples.literal[other])), strict=True
-        ):
-            if is_literal(target) or name == "subClassOf":
-                yield source, predicate, target
-            else:
-                yield (
-                    (source, SKOS + "broader", target)
-                    if "broader" in name
-                    else (target, SKOS + "broader", source)
-                )
-    is_known = nodes.possible_concepts | nodes.deprecated | extraction.is_concept | extraction.outside_root
-    for value in annotated_with:
-        if is_known[triples.ids[value]]:
-            yield value, TYPE, SKOS + "Concept"
-        if nodes.deprecated[triples.ids[value]]:
-            yield value, OWL + "deprecated", literal("true", datatype=XSD + "boolean")
+    for file in sorted(shipped("shapes").glob("*.ttl")):
+        shapes.parse(file)
+    for shape in ("AnnotationShape", "LiveAnnotationShape"):
+        shapes.add((URIRef(SEMSIM + shape), SH.targetObjectsOf, URIRef(stand_in)))
+    return pyshacl.validate(data, shacl_graph=shapes, allow_warnings=True, inplace=True)[1]
 
 
 def _own_results(extraction: Extraction) -> Iterator[tuple[str, str, str, str]]:
@@ -199,17 +152,17 @@ def _own_results(extraction: Extraction) -> Iterator[tuple[str, str, str, str]]:
 
 
 def _finding(
-    extraction: Extraction, report: Any, result: Any, users: dict[str, str], guesses: Iterator[bool]
+    extraction: Extraction, report: Any, result: Any, user_of: Ids, guesses: Iterator[bool]
 ) -> Finding:
-    names = extraction.names
+    names, ids = extraction.names, extraction.triples.ids
     focus, value = (report.value(result, it) for it in (SH.focusNode, SH.value))
     term = from_rdflib(focus)
     detail = ""
     if value is not None and value != focus:
         detail = names.show(str(value)) if isinstance(value, URIRef) else value.n3()
-    elif value is not None and term in users:
-        detail = f"used by {names.show(users[term])}"
-        if not extraction.nodes.possible_concepts[extraction.triples.ids[term]] and next(guesses, None):
+    elif value is not None and term in ids and user_of[ids[term]] >= 0:
+        detail = f"used by {names.show(extraction.triples.terms[user_of[ids[term]]])}"
+        if not extraction.nodes.possible_concepts[ids[term]] and next(guesses, None):
             near = names.near(str(focus), extraction.is_concept)
             detail += f"; perhaps {names.show(near[0])}" if near else ""
     severity, message = (str(report.value(result, it)) for it in (SH.resultSeverity, SH.resultMessage))
