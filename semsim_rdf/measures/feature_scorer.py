@@ -1,5 +1,6 @@
 """Measures for two instances or classes, by their features. An operand is the number of one owner of features."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,10 +13,14 @@ from ..kernels.compiling import Array
 from ..kernels.quantities import match_quantities
 from ..kernels.threads import SLOW_STEP, interruptibly
 from . import formulas
-from .batches import SINGLE_CONCEPTS, Comparison, ConceptScores, Universe
+from .batches import SINGLE_CONCEPTS, Comparison, ConceptScores, Grid, Universe
+from .feature_bounds import Scoring, is_worth_bounds, matching_bounds, promising_scores
 from .rows import OnFeatures, OnPaths
 from .scorer import Scorer
 from .settings import Settings
+
+# Gives the weights of the best matchings of sets of values, or bounds on them, by the scoring that finds them.
+Match = Callable[[Any, Scoring], Array]
 
 _BEST_MATCHING = MATCHING, UNDIVIDED, np.empty(0)
 _NEARNESS = OnPaths("nearness", "One over the number of nodes on the path", formulas.path)
@@ -40,16 +45,31 @@ class FeatureScorer(Scorer):
         self._exact_features = Universe(self.is_exact.astype(float))
 
     def compute(self, comparison: Comparison) -> Array:
-        row, features = self.settings.row, comparison.seen_as(self._features_of, self._features_of)
-        assert isinstance(row, OnFeatures)
+        if self.settings.inner and isinstance(comparison, Grid) and is_worth_bounds(comparison):
+            # The score rises with what is in common, so a bound on that gives a bound on the score.
+            bounds = self._scores(comparison, matching_bounds)
+            if (scores := promising_scores(comparison, bounds, self.compute)) is not None:
+                return scores
+        return self._scores(comparison, lambda values, matching: matching(values))
+
+    def _common(self, features: Comparison, match: Match) -> Array:
+        """The features that are the same, plus what `match` gives for each kind of value that matches in part."""
         common = features.overlap(self._exact_features)
-        if row.inner:
+        if self.settings.inner:
             left, right = (side.derive(self._matched_paths) for side in (features.left, features.right))
             for path in sorted(left & right):
                 view: Any = _ValuesUnder(self, path)
-                common += features.seen_as(view, view).combined(self.concept_scores, _BEST_MATCHING)
+                common += match(features.seen_as(view, view), self._matched_concepts)
         if self.features.quantities:
-            common += self._matched_quantities(features.seen_as(self._quantities_of, self._quantities_of))
+            common += match(
+                features.seen_as(self._quantities_of, self._quantities_of), self._matched_quantities
+            )
+        return common
+
+    def _scores(self, comparison: Comparison, match: Match) -> Array:
+        row, features = self.settings.row, comparison.seen_as(self._features_of, self._features_of)
+        assert isinstance(row, OnFeatures)
+        common = self._common(features, match)
         if self.settings.shared_only:
             first = features.seen_as(self._paths_of, self._distinct_paths_of).overlap(self._all_paths)
             second = features.seen_as(self._distinct_paths_of, self._paths_of).overlap(self._all_paths)
@@ -58,6 +78,9 @@ class FeatureScorer(Scorer):
         distance = self._distance(comparison) if self.settings.hierarchy else 0.0
         counts = formulas.Counts(common, first - common, second - common, distance)
         return row.of(counts, self.settings.reverse, **self.settings.parameters)
+
+    def _matched_concepts(self, comparison: Comparison) -> Array:
+        return comparison.combined(self.concept_scores, _BEST_MATCHING)
 
     def _matched_quantities(self, comparison: Comparison) -> Array:
         assert self.features.quantities
