@@ -74,50 +74,15 @@ def find_levels(children: SetArrays, waiting: Array, queue: Array, levels: Array
 
 
 @kernel
-def replace_implied_edges(parents: SetArrays, walk: Array, covered_for: Array) -> None:
-    """Mark the edges that a transitive reduction removes, by pointing each at its own node.
+def pass_to_only_parents(parents: SetArrays, amounts: Array) -> None:
+    """From the leaves up, add each node's amount to its parent's, if it has just one.
 
-    The nodes must be in topological order, and each node's parents sorted.
+    The nodes must be in topological order.
     """
     starts, items = parents
-    for node in range(len(starts) - 1):
-        # Start at the parent with the highest number, since a parent's ancestors all have lower numbers.
-        for edge in range(starts[node + 1] - 1, starts[node] - 1, -1):
-            if covered_for[items[edge]] == node:
-                items[edge] = node
-            elif edge > starts[node]:
-                for position in range(climb(parents, items[edge : edge + 1], walk)):
-                    covered_for[walk[0, position]] = node
-
-
-@kernel
-def count_sets_under(parents: SetArrays, sets: SetArrays, walk: Array, counts: Array, stop: StopFlag) -> None:
-    """For each node, count the sets that have it or a descendant."""
-    starts, items = sets
-    for index in range(len(starts) - 1):
-        if stopped(stop):
-            return
-        for position in range(climb(parents, items[starts[index] : starts[index + 1]], walk)):
-            counts[walk[0, position]] += 1
-
-
-@kernel
-def sum_under(parents: SetArrays, carried: Array, walk: Array, sums: Array, stop: StopFlag) -> None:
-    """For each node, add up `carried` over the node and its descendants, counting each once.
-
-    The nodes must be in topological order. `carried` is overwritten.
-    """
-    starts, items = parents
-    for node in range(len(carried) - 1, -1, -1):
-        if stopped(stop):
-            return
-        sums[node] += carried[node]
-        above = items[starts[node] : starts[node + 1]]
-        if len(above) == 1:  # An only parent can pass the amount on, so a tree takes linear time.
-            carried[above[0]] += carried[node]
-        elif carried[node]:
-            for position in range(climb(parents, above, walk)):
-                sums[walk[0, position]] += carried[node]
+    for node in range(len(amounts) - 1, 0, -1):
+        if starts[node + 1] - starts[node] == 1:
+            amounts[items[starts[node]]] += amounts[node]
 
 
 @kernel
