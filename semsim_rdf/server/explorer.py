@@ -11,6 +11,7 @@ import orjson
 
 from ..errors import OptionError, SemsimError, SemsimWarning
 from ..measures.keywords import NORMS
+from ..measures.rows import OnOverlap
 from ..measures.settings import Settings, settings_from
 from ..measures.table import MEASURES
 from ..model import Model
@@ -25,6 +26,8 @@ Given = dict[str, str]
 _SUGGESTIONS = 10
 _MOST_HITS = 500
 _MOST_LINKS = 300
+# For each annotation, on average.
+_MOST_ANCESTORS = 30
 
 
 class Explorer:
@@ -49,16 +52,31 @@ class Explorer:
         return Reply(orjson.dumps(self.calls[request.path](given), default=str), "application/json")
 
     def _warm_up(self) -> None:
-        """Run each measure once before any worker is forked, so that compiling uses up no query's time limit."""
+        """Run each measure once before any worker is forked, so that compiling uses up no query's time limit.
+
+        The workers also share the indexes that this builds.
+        """
         samples = {
             measure: iri
             for iri in [self._catalog.samples(kind)[0] for kind in self._catalog.kinds]
             for measure in self._catalog.measures(iri)
         }
+        extraction, is_too_deep = self._model.extraction, self._has_too_many_ancestors()
         for measure, iri in samples.items():
+            row = MEASURES[measure]
+            among = [iri] if is_too_deep and isinstance(row, OnOverlap) and row.with_ancestors else None
             with suppress(SemsimError), warnings.catch_warnings(action="ignore", category=SemsimWarning):
-                self._model.similar(iri, 1, measure=measure)
-                self._model.explain(iri, iri, measure=measure)
+                hits = self._model.similar(iri, 1, among=among, measure=measure)
+                self._model.explain(iri, hits[0].iri if hits else iri, measure=measure)
+        if extraction.has_taxonomy:
+            # The other weightings need no kernel beyond those of this one and of the count of ancestors.
+            extraction.weighing.computed("iic")
+
+    def _has_too_many_ancestors(self) -> bool:
+        """Whether an index of each resource's ancestors would dwarf the data."""
+        corpus = self._model.extraction.corpus
+        size = corpus.taxonomy.hierarchy.count_sets_under(corpus.annotations).sum()
+        return size > _MOST_ANCESTORS * len(corpus.annotations.items)
 
     def _about(self, triples: int) -> dict[str, Any]:
         extraction, catalog = self._model.extraction, self._catalog
