@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels import walks
+from ..kernels import marking, walks
 from ..kernels.compiling import Array
 from ..kernels.threads import SLOW_STEP, interruptibly
 from .sets import NO_ITEMS, Sets
+
+# One climb takes as many sets as this many words have bits.
+_MOST_WORDS = 16
 
 
 def new_walk(size: int) -> Array:
@@ -86,15 +89,24 @@ class Hierarchy:
 
     def count_sets_under(self, sets: Sets) -> Array:
         """For each node, the number of sets that have it or one of its descendants."""
-        counts = np.zeros(len(self), np.int64)
-        self._climb(walks.count_sets_under, len(sets), sets.arrays, counts)
-        return counts
+        return self._mark(marking.count_sets_under, sets, np.zeros(len(self), np.int64))
 
     def sum_under(self, amounts: Array) -> Array:
         """For each node, the sum of the amounts of the node and its descendants, each counted once."""
-        sums = np.zeros(len(self), np.int64)
-        self._climb(walks.sum_under, len(self), amounts.astype(np.int64), sums)
+        sums = amounts.astype(np.int64)
+        walks.pass_to_only_parents(self.parents.arrays, sums)
+        # What has reached a node with several parents is counted into its ancestors, one binary digit at a time.
+        stuck = np.where(self.parents.sizes() > 1, sums, 0)
+        for digit in range(int(stuck.max()).bit_length()):
+            sums += self.count_sets_under(self.parents.take(np.flatnonzero(stuck >> digit & 1))) << digit
         return sums
+
+    def reduced(self) -> "Hierarchy":
+        """The same without the edges that others imply: its transitive reduction."""
+        sizes = self.parents.sizes()
+        several, implied = self.parents.take(np.flatnonzero(sizes > 1)), np.repeat(sizes > 1, sizes)
+        implied[implied] = self._mark(marking.find_implied, several, np.zeros(len(several.items), bool))
+        return Hierarchy(self.parents.keep(~implied))
 
     def pass_down(self, values: Array, open_nodes: Array | bool, gains: Array | float) -> Array:
         """Pass values from the root down, and return the result.
@@ -116,6 +128,15 @@ class Hierarchy:
         nodes, row_of = np.zeros((2, len(self) + 1), np.uint32)
         count = walks.plan_rows(self.parents.arrays, sets.items, self.scratch()[0], nodes, row_of)
         return nodes[:count], row_of
+
+    def _mark(self, kernel: Callable[..., None], sets: Sets, out: Array) -> Array:
+        """Run a kernel of `kernels.marking`, and return `out`."""
+        if len(sets):
+            words = np.empty((len(self) + 1, min(_MOST_WORDS, -(-len(sets) // marking.BITS))), np.int64)
+            space = new_walk(len(self)), *np.zeros((2, len(self) + 1), np.uint32), words
+            cells = SLOW_STEP * len(sets) * len(self.parents.items)
+            interruptibly(cells, kernel, self.parents.arrays, sets.arrays, space, out)
+        return out
 
     def _climb(self, kernel: Callable[..., None], times: int, given: Any, out: Any) -> None:
         """Run a kernel that climbs the hierarchy this many times. At worst, each climb takes every edge."""

@@ -10,7 +10,7 @@ from ..kernels import walks
 from ..kernels.compiling import Array
 from ..rdf.namespaces import ROOT
 from .cycles import first_of_cycle, leading_back_down
-from .hierarchy import Hierarchy, new_walk
+from .hierarchy import Hierarchy
 from .sets import Sets
 
 
@@ -66,11 +66,10 @@ class Taxonomy:
         below = np.concatenate((number[children], number[tops]))
         above = np.concatenate((number[parents], np.zeros(len(tops), np.int32)))
         stated = Sets.from_pairs(below[below != above], above[below != above], len(added) + len(ordered))
-        walks.replace_implied_edges(stated.arrays, new_walk(len(stated)), np.full(len(stated), -1, np.int32))
-        direct = stated.keep(stated.items != stated.owners())
+        direct = Hierarchy(stated).reduced()
         index = dict.fromkeys(added, 0) | dict(zip(iris, number.tolist(), strict=True))
         names = added + [iris[first] for first in ordered.tolist()]
-        return cls(Hierarchy(direct), names, index, len(stated.items) - len(direct.items), dropped, in_cycles)
+        return cls(direct, names, index, len(stated.items) - len(direct.parents.items), dropped, in_cycles)
 
     def __len__(self) -> int:
         return len(self.iris)
