@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from ..errors import not_one_of
+from ..errors import OptionError, not_one_of
 from ..support.drafts import about_to_write
 from ..support.text import counted
 from .output import FORMATS, Output, say, with_progress, working
@@ -15,7 +15,7 @@ from .source_options import Sources
 from .verb import Count, verb
 
 if TYPE_CHECKING:
-    from ..definitions import Vocabulary
+    from ..definitions import Suggestion, Vocabulary
 
 app = typer.Typer(
     help="Find definitions that mean the same. Needs the extra 'text'.",
@@ -23,10 +23,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Threshold = Annotated[float, Option(min=0, max=1, metavar="P", help="Leave out lower probabilities.")]
+Threshold = Annotated[float, Option(min=0, max=1, metavar="P", help="Leave out lower scores.")]
 EncoderName = Annotated[
     str | None,
-    Option(metavar="FOLDER|NAME", help="A sentence encoder in ONNX form, here or on Hugging Face."),
+    Option(metavar="FOLDER|NAME", help="A sentence encoder, here or on Hugging Face."),
 ]
 # Each name of a format, and each suffix of a file, with the usual suffix of its syntax.
 _RDF_FORMATS = {"rdf": "ttl", "turtle": "ttl", "ttl": "ttl", "nt": "nt", "xml": "rdf", "jsonld": "jsonld"}
@@ -46,9 +46,7 @@ class Judge:
             vocabulary = Vocabulary(
                 *sources.sources, **vars(self), **sources.options(), progress=with_progress
             )
-        say(
-            f"Read {counted(len(vocabulary.entries), 'definition')}; encoder {vocabulary.classifier.encoder.name}."
-        )
+        say(f"Read {counted(len(vocabulary.entries), 'definition')}; encoder {vocabulary.encoder.name}.")
         return vocabulary
 
 
@@ -78,7 +76,7 @@ def check(
     target = Output(format if format in FORMATS else None, output)
     vocabulary = judge.read(sources)
     found = vocabulary.check(threshold, shortlist=shortlist, related=related)
-    say(f"Found {counted(len(found), 'pair')} with a probability of {threshold:g} or more.")
+    say(f"Found {counted(len(found), 'pair')} with a score of {threshold:g} or more.")
     if format is None or format in FORMATS:
         target.write(
             ("score", "a_label", "b_label", "a", "b", "a_definition", "b_definition"),
@@ -103,17 +101,36 @@ def suggest(
     sources: Sources,
     judge: Judge,
     output: Output,
-    text: Annotated[str, Option(help="The new definition.", show_default=False)],
+    text: Annotated[str | None, Option(help="The proposed definition.")] = None,
+    term: Annotated[str | None, Option(metavar="NAME", help="The proposed name.")] = None,
+    proposals: Annotated[
+        str | None, Option(metavar="TABLE", help="Many proposals, in the columns term and definition.")
+    ] = None,
     k: Count = 5,
     threshold: Threshold = 0.5,
 ) -> None:
-    """List the existing terms that a new definition probably defines again."""
-    found = judge.read(sources).suggest(text, k, threshold=threshold)
-    if not found:
-        say("No existing definition seems to mean the same. With --threshold 0, the nearest are listed.")
+    """List the existing terms that a proposed term probably repeats."""
+    if (proposals is None) == (text is None and term is None):
+        raise OptionError(
+            "Give one proposal with --text, --term or both, or else a table of them with --proposals."
+        )
+    vocabulary, columns = judge.read(sources), ("rank", "score", "label", "iri", "definition")
+    if proposals is None:
+        if not (found := vocabulary.suggest(text, k, term=term, threshold=threshold)):
+            say("No existing term seems to mean the same. With --threshold 0, the nearest are listed.")
+        output.write(columns, _ranks(found))
+        return
+    results = vocabulary.suggest_all(proposals, k, threshold=threshold)
+    say(
+        f"Found existing terms for {sum(bool(it.suggestions) for it in results):,} of {counted(len(results), 'proposal')}."
+    )
     output.write(
-        ("rank", "score", "label", "iri", "definition"),
-        ((rank, it.score, it.label, it.iri, it.definition) for rank, it in enumerate(found, 1)),
+        ("proposed_term", *columns, "proposed_definition"),
+        (
+            (it.term, *row, it.definition)
+            for it in results
+            for row in _ranks(it.suggestions) or [(None,) * len(columns)]
+        ),
     )
 
 
@@ -146,6 +163,10 @@ def train(
         training.classifier.save(save)
     output.write(definitions.Result._fields, training.results)
     say(f"Saved the classifier as {save}." if save else "To keep the classifier, pass --save FILE.")
+
+
+def _ranks(found: "list[Suggestion]") -> list[tuple[object, ...]]:
+    return [(rank, it.score, it.label, it.iri, it.definition) for rank, it in enumerate(found, 1)]
 
 
 def _format_of(file: Path | None) -> str | None:

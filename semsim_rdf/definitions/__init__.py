@@ -3,6 +3,16 @@
 from .classifier import Classifier
 from .entries import Entry
 from .training import Result, Training, train
-from .vocabulary import Duplicate, Suggestion, Vocabulary
+from .vocabulary import Duplicate, Proposal, Suggestion, Vocabulary
 
-__all__ = ["Classifier", "Duplicate", "Entry", "Result", "Suggestion", "Training", "Vocabulary", "train"]
+__all__ = [
+    "Classifier",
+    "Duplicate",
+    "Entry",
+    "Proposal",
+    "Result",
+    "Suggestion",
+    "Training",
+    "Vocabulary",
+    "train",
+]

@@ -13,7 +13,7 @@ from ..errors import OptionError, SemsimError, needs_extra
 from ..read.documents import Document
 from ..support.drafts import replacing
 from ..support.progress import Progress, quietly
-from .encoder import Encoder, open_encoder
+from .encoder import Encoder, chosen_encoder
 from .pair_features import FEATURES, Table, features
 
 with needs_extra("text"):
@@ -25,7 +25,7 @@ DEFAULT_CLASSIFIER = Path(__file__).with_name("default_classifier.json")
 # The paper's trees, 800 of depth 15, overfit a few thousand pairs.
 SETTINGS = {"rounds": 250, "max_depth": 3, "eta": 0.03, "min_child_weight": 5}
 _SAMPLING = {"subsample": 0.8, "colsample_bytree": 0.4, "max_bin": 64, "seed": 0}
-_CONTRADICTION_FACTOR = 0.25
+CONTRADICTION_FACTOR = 0.25
 _ATTRIBUTE = "semsim_rdf"
 _COSINE, _IDENTICAL, _CONTRADICTORY = map(FEATURES.index, ("cosine", "identical", "contradictory"))
 
@@ -38,6 +38,7 @@ class Trees:
 
     def __init__(self, booster: xgboost.Booster, curve: Sequence[float]) -> None:
         self.booster, self.curve = booster, curve
+        self.is_shipped = booster.attr("credit") is not None
         self._columns = [FEATURES.index(name) for name in booster.feature_names or ()]
 
     @classmethod
@@ -61,7 +62,7 @@ class Trees:
         scores = self.booster.inplace_predict(table[:, self._columns], base_margin=start).astype(float)
         # Training data has too few contradictory or identical pairs, so fixed rules handle them.
         if _CONTRADICTORY in self._columns:
-            scores[table[:, _CONTRADICTORY] > 0] *= _CONTRADICTION_FACTOR
+            scores[table[:, _CONTRADICTORY] > 0] *= CONTRADICTION_FACTOR
         scores[table[:, _IDENTICAL] > 0] = 1.0
         return scores
 
@@ -117,7 +118,7 @@ class Classifier:
             name, fingerprint = str(about["encoder"]), about["encoder_fingerprint"]
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise document.error("it is not a classifier that `definitions train` has saved") from error
-        chosen = open_encoder(encoder or os.environ.get("SEMSIM_RDF_ENCODER") or name)
+        chosen = chosen_encoder(encoder, name)
         if chosen.fingerprint != fingerprint:
             raise SemsimError(
                 f"The classifier was trained with the encoder {name} ({fingerprint}), and its scores mean "

@@ -1,4 +1,4 @@
-"""Sentence embeddings from a model in ONNX form. Each text is embedded once."""
+"""Sentence embeddings from a model in ONNX form, or else through sentence-transformers. Each text is embedded once."""
 
 import hashlib
 import os
@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import cache, cached_property
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,8 @@ DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _MOST_TOKENS = 256
 _BATCH_TOKENS = 384
+_BATCH_TEXTS = 256
+_LIBRARY = "sentence_transformers"
 _MOST_IN_MEMORY = 200_000
 _opening = threading.Lock()
 
@@ -48,40 +52,22 @@ def open_encoder(name: str | os.PathLike[str]) -> "Encoder":
         return _encoder(os.fspath(name))
 
 
-class Encoder:
+def chosen_encoder(name: str | os.PathLike[str] | None, default: str = DEFAULT_ENCODER) -> "Encoder":
+    return open_encoder(name or os.environ.get("SEMSIM_RDF_ENCODER") or default)
+
+
+class _OnnxModel:
     def __init__(self, name: str) -> None:
-        self.name = name
+        self._name = name
         self._model, tokenizer = _locate(name)
         for file in self._model, tokenizer:
             refuse_if_output(file)
-        with self._blamed(), self._model.open("rb") as weights:
-            digest = hashlib.file_digest(weights, "sha256")
-            digest.update(tokenizer.read_bytes())
+        with _blamed(name), self._model.open("rb") as weights:
+            self.digest = hashlib.file_digest(weights, "sha256")
+            self.digest.update(tokenizer.read_bytes())
             self._tokenizer = Tokenizer.from_file(tokenizer).compile()
-        self.fingerprint = digest.hexdigest()[:16]
-        self._known: dict[str, States] = {}
-        self._lock = threading.Lock()
 
-    def embed(self, texts: Sequence[str], keep: bool = False, progress: Progress = quietly) -> list[States]:
-        """Give the states of each text. With `keep`, they are looked for on disk first, and saved there."""
-        with self._lock:
-            if keep:
-                self._recall(self._unknown(texts))
-            for batch in self._encode(self._unknown(texts), progress):
-                self._known |= batch
-                if keep:
-                    self._store(batch)
-            found = [self._known[text] for text in texts]
-            for oldest in list(islice(self._known, max(0, len(self._known) - _MOST_IN_MEMORY))):
-                del self._known[oldest]
-            return found
-
-    def _unknown(self, texts: Sequence[str]) -> list[str]:
-        return [text for text in dict.fromkeys(texts) if text not in self._known]
-
-    def _encode(self, texts: list[str], progress: Progress) -> Iterator[dict[str, States]]:
-        if not texts:
-            return
+    def encode(self, texts: list[str], progress: Progress) -> Iterator[dict[str, States]]:
         session, limit = self._session, Truncation(_MOST_TOKENS)
         ids = {text: self._tokenizer.encode(text, padding=None, truncation=limit).ids for text in texts}
         # A batch holds texts of one length, because padding would make a result depend on the other texts.
@@ -93,7 +79,7 @@ class Encoder:
         def run(batch: list[str]) -> dict[str, States]:
             tokens = np.array([ids[text] for text in batch], np.int64)
             given = {"input_ids": tokens, "attention_mask": tokens * 0 + 1, "token_type_ids": tokens * 0}
-            with self._blamed():
+            with _blamed(self._name):
                 states = session.run(None, {it.name: given[it.name] for it in session.get_inputs()})[0]
                 kept = np.stack([states.mean(axis=1), states[:, 0, :], states[:, -1, :]], axis=1)
             return dict(zip(batch, kept.astype(np.float16), strict=True))
@@ -105,15 +91,76 @@ class Encoder:
     def _session(self) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        with self._blamed():
+        with _blamed(self._name):
             return onnxruntime.InferenceSession(self._model, options, providers=["CPUExecutionProvider"])
 
-    @contextmanager
-    def _blamed(self) -> Iterator[None]:
+
+class _LibraryModel:
+    """A model that sentence-transformers runs. Not all have states of tokens, so each row is the embedding."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self.digest = name, hashlib.sha256()
+        with _blamed(name):
+            self._model = import_module(_LIBRARY).SentenceTransformer(os.path.expanduser(name))  # noqa: PTH111
+            for weights in self._model.state_dict().values():
+                self.digest.update(weights.cpu().float().numpy().tobytes())
+
+    def encode(self, texts: list[str], progress: Progress) -> Iterator[dict[str, States]]:
+        texts, starts = sorted(texts, key=len), range(0, len(texts), _BATCH_TEXTS)
+        for start in progress(starts, len(starts), "Embedding, in batches"):
+            batch = texts[start : start + _BATCH_TEXTS]
+            with _blamed(self._name):
+                embeddings = self._model.encode(batch, show_progress_bar=False)
+            yield dict(zip(batch, np.stack([embeddings] * 3, axis=1).astype(np.float16), strict=True))
+
+
+@contextmanager
+def _blamed(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # None of the libraries has a common base class for its errors.
+        raise SemsimError(f"{name} cannot be run as a sentence encoder: {error}") from error
+
+
+class _NoOnnxError(SemsimError):
+    pass
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._model: _OnnxModel | _LibraryModel
         try:
-            yield
-        except Exception as error:  # Neither library has a common base class for its errors.
-            raise SemsimError(f"{self.name} cannot be run as a sentence encoder: {error}") from error
+            self._model = _OnnxModel(name)
+        except _NoOnnxError as error:
+            if name == DEFAULT_ENCODER:
+                raise
+            if not find_spec(_LIBRARY):
+                raise SemsimError(
+                    f"{error} For a model that is not in ONNX form, install sentence-transformers."
+                ) from error
+            self._model = _LibraryModel(name)
+        self.fingerprint = self._model.digest.hexdigest()[:16]
+        self._known: dict[str, States] = {}
+        self._lock = threading.Lock()
+
+    def embed(self, texts: Sequence[str], keep: bool = False, progress: Progress = quietly) -> list[States]:
+        """Give the states of each text. With `keep`, they are looked for on disk first, and saved there."""
+        with self._lock:
+            if keep:
+                self._recall(self._unknown(texts))
+            unknown = self._unknown(texts)
+            for batch in self._model.encode(unknown, progress) if unknown else ():
+                self._known |= batch
+                if keep:
+                    self._store(batch)
+            found = [self._known[text] for text in texts]
+            for oldest in list(islice(self._known, max(0, len(self._known) - _MOST_IN_MEMORY))):
+                del self._known[oldest]
+            return found
+
+    def _unknown(self, texts: Sequence[str]) -> list[str]:
+        return [text for text in dict.fromkeys(texts) if text not in self._known]
 
     def _recall(self, texts: list[str]) -> None:
         with suppress(OSError, sqlite3.Error), closing(self._database()) as database:
@@ -147,10 +194,10 @@ def _locate(name: str) -> tuple[Path, Path]:
     if place.is_dir():
         models = [it for it in (place / "onnx" / "model.onnx", place / "model.onnx") if it.is_file()]
         if not models or not (place / "tokenizer.json").is_file():
-            raise SemsimError(f"The folder {name} needs tokenizer.json, and model.onnx or onnx/model.onnx.")
+            raise _NoOnnxError(f"The folder {name} needs tokenizer.json, and model.onnx or onnx/model.onnx.")
         return models[0], place / "tokenizer.json"
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
-        raise SemsimError(f"The encoder {name} is no folder, nor a name such as {DEFAULT_ENCODER}.")
+        raise _NoOnnxError(f"The encoder {name} is no folder, nor a name such as {DEFAULT_ENCODER}.")
     return _download(name, "onnx/model.onnx"), _download(name, "tokenizer.json")
 
 
@@ -162,7 +209,7 @@ def _download(name: str, file: str) -> Path:
             return Path(known)
         return Path(huggingface_hub.hf_hub_download(name, file, revision=revision))
     except Exception as error:  # The errors of huggingface_hub differ between its versions.
-        raise SemsimError(
+        raise _NoOnnxError(
             f"The encoder {name} is not on this machine, and its {file} cannot be fetched from Hugging Face "
             f"({type(error).__name__}). Connect to the network once, or put the model's tokenizer.json and "
             "model.onnx in a folder and name it with --encoder, encoder= or SEMSIM_RDF_ENCODER."

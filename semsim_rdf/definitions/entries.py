@@ -5,20 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from rdflib import URIRef
 
-from ..errors import SourceError, not_one_of
+from ..errors import OptionError, SourceError, not_one_of
 from ..extract.tables.minting import minted
 from ..extract.tables.roles import Columns
 from ..rdf.iris import is_valid
 from ..rdf.names import fold, language_rank
-from ..rdf.namespaces import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
-from ..rdf.terms import is_literal, obo_iri, split_literal
+from ..rdf.namespaces import OBO, OWL, RDF, RDFS, SKOS, SKOSXL
+from ..rdf.terms import is_literal, local_name, obo_iri, split_literal
+from ..rdf.vocabularies import KNOWN
 from ..read.documents import Document, split_path
 from ..read.formats.frames import is_frame
 from ..read.records import Records
 from ..read.syntaxes import TABLE, syntax_of
 from .classifier import as_definition
+from .index import Description
 
 if TYPE_CHECKING:
     from ..extract.extraction import Extraction
@@ -33,7 +36,9 @@ _COLUMNS = {
     "id": ("iri", "uri", "identifier"),
     "broader": ("parent", "broader term"),
     "language": ("lang",),
+    "synonyms": ("synonym", "altLabel", "alternative labels"),
 }
+_SYNONYMS = [it for it in KNOWN.synonyms if it != SKOS + "notation"]
 # The roles that `load` has other words for.
 _ROLES = {"concept": "term", "label": "term", "parent": "broader"}
 
@@ -44,7 +49,7 @@ class Entry(NamedTuple):
     Attributes:
         iri: The concept.
         label: Its label, or else its local name.
-        definition: The text, on one line.
+        definition: The text, on one line. It is empty for a term that has no definition.
 
     >>> from semsim_rdf.definitions import Vocabulary
     >>> entry = Vocabulary("ontologies/glossary.ttl").entries[-1]
@@ -64,6 +69,8 @@ class Entries:
         self.language = language
         self.by_iri: dict[str, list[Entry]] = {}
         self.other_languages: set[str] = set()
+        # This has the concepts with no definition too.
+        self.labels: dict[str, str] = {}
         # These hold each concept's stated parents, equivalents and synonyms.
         self.parents: dict[str, set[str]] = defaultdict(set)
         self.equals: dict[str, set[str]] = defaultdict(set)
@@ -77,10 +84,17 @@ class Entries:
         for edges, found in (nodes.all_edges, self.parents), (same.within(nodes.ordinary), self.equals):
             for source, target in zip(*map(texts, edges), strict=True):
                 found[source].add(target)
-        for iri, name in zip(
-            *map(texts, nodes.edges(SKOS + "altLabel", OBO_IN_OWL + "hasExactSynonym")), strict=True
-        ):
-            self.synonyms[iri].add(split_literal(name).text)
+        forms = dict(zip(*map(texts, nodes.edges(SKOSXL + "literalForm")), strict=True))
+        for iri, value in zip(*map(texts, nodes.edges(*_SYNONYMS)), strict=True):
+            if is_literal(term := forms.get(value, value)):
+                name = split_literal(term)
+                if language_rank(name.language, self.language) <= _UNTAGGED:
+                    self.synonyms[iri].add(name.text)
+        for iri in texts(np.flatnonzero(nodes.possible_concepts & extraction.in_scope & ~nodes.dead)):
+            label = extraction.names.label(iri)
+            # A bare id, such as that of a parent in another ontology, says nothing.
+            if label.strip() and (label != local_name(iri) or not any(map(str.isdigit, label))):
+                self.labels[iri] = label
 
     def add_glossary(self, source: Any, base: str, columns: Columns) -> None:
         named = {_ROLES.get(role, role): given[0] for role, given in columns.items()}
@@ -106,12 +120,34 @@ class Entries:
         for row, iri in zip(rows, iris, strict=True):
             stated.append((iri, 0, row["definition"], row["language"]))
             labels[iri, " ".join(row["definition"].split())] = row["term"]
-            for parent in filter(None, map(str.strip, row["broader"].split("|"))):
+            if language_rank(row["language"], self.language) <= _UNTAGGED:
+                self.labels.setdefault(iri, row["term"])
+                self.synonyms[iri].update(_parts(row["synonyms"]))
+            for parent in _parts(row["broader"]):
                 self.parents[iri].add(by_name.get(fold(parent)) or _iri(parent, base))
         for iri, definitions in self._choose(stated).items():
             self.by_iri.setdefault(iri, []).extend(
                 Entry(URIRef(iri), labels[iri, it], it) for it in definitions
             )
+
+    def undefined(self) -> list[Entry]:
+        return [
+            Entry(URIRef(iri), it, "") for iri, it in sorted(self.labels.items()) if iri not in self.by_iri
+        ]
+
+    def describe(self, entry: Entry) -> Description:
+        iri = str(entry.iri)
+        parents = sorted(self.labels[it] for it in self.parents.get(iri, ()) if it in self.labels)
+        return Description(entry.label, entry.definition, sorted(self.synonyms.get(iri, ())), parents, iri)
+
+    def ancestors(self, iri: str) -> set[str]:
+        found: set[str] = set()
+        waiting = [iri]
+        while waiting:
+            new = self.parents.get(waiting.pop(), set()) - found
+            found |= new
+            waiting += new
+        return found
 
     def _choose(self, stated: Iterable[tuple[str, int, str, str]]) -> dict[str, list[str]]:
         """For each concept, keep the texts in the chosen language that come from its most preferred property."""
@@ -127,6 +163,32 @@ class Entries:
 def is_glossary(source: Any) -> bool:
     is_file = isinstance(source, str | os.PathLike) and os.path.isfile(split_path(source)[0])  # noqa: PTH113 (Path's raises)
     return syntax_of(Document.at(source)) == TABLE if is_file else is_frame(source)
+
+
+def read_proposals(source: Any) -> list[Description]:
+    """Read a table as a glossary. But under a header, it may lack terms as well as definitions."""
+    records = Records(source, _COLUMNS, _COLUMNS)
+    if "term" not in records.headed and len(records.headed) < records.sheet.width:
+        records = Records(records.sheet.grid, _COLUMNS, list(_COLUMNS)[1:])
+    return [
+        proposal(row["term"], row["definition"])._replace(synonyms=_parts(row["synonyms"]))
+        for row in records.rows()
+        if row["term"] or row["definition"]
+    ]
+
+
+def proposal(term: str | None, definition: str | None) -> Description:
+    given = [it.strip() if isinstance(it, str) else it for it in (term, definition)]
+    if not any(given) or not all(isinstance(it, str | None) for it in given):
+        raise OptionError(
+            f"A proposal needs a term or a definition, as a text that is not empty, not {term!r} and {definition!r}."
+        )
+    term, definition = (as_definition(it) if it else "" for it in given)
+    return Description(term, definition)
+
+
+def _parts(cell: str) -> list[str]:
+    return list(filter(None, map(str.strip, cell.split("|"))))
 
 
 def _iri(identifier: str, base: str) -> str:

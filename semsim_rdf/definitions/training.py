@@ -17,7 +17,7 @@ from ..read.formats.frames import is_frame
 from ..read.records import Records, Row
 from ..support.progress import Progress, quietly
 from .classifier import Classifier, File, Probabilities, Trees, as_definition
-from .encoder import DEFAULT_ENCODER, open_encoder
+from .encoder import chosen_encoder
 from .pair_features import FEATURE_SETS, FEATURES, features
 from .words import plain
 
@@ -174,7 +174,7 @@ class Training:
         self.folds = int(self.fold_of.max()) + 1
         if self.folds < 2:
             raise SourceError("All pairs have one term, so none can be held out. Remove the column `term`.")
-        self.encoder = open_encoder(encoder or os.environ.get("SEMSIM_RDF_ENCODER") or DEFAULT_ENCODER)
+        self.encoder = chosen_encoder(encoder)
         self.table = features(self.encoder, [(pair.a, pair.b) for pair in pairs], cache, progress)
 
     @cached_property
