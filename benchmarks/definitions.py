@@ -92,7 +92,7 @@ def show(result):
 def pairs():
     onwn = DATA / "definitions" / "onwn.csv"
     training = train(onwn)
-    print(f"Cross-validated on OnWN: precision, recall, F-measure, accuracy")
+    print("Cross-validated on OnWN: precision, recall, F-measure, accuracy")
     for result in training.results:
         show(result)
     others = [train(onwn, seed=seed).result(*FEATURE_SETS).accuracy for seed in range(10)]

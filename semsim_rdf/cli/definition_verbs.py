@@ -121,9 +121,8 @@ def suggest(
         output.write(columns, _ranks(found))
         return
     results = vocabulary.suggest_all(proposals, k, threshold=threshold)
-    say(
-        f"Found existing terms for {sum(bool(it.suggestions) for it in results):,} of {counted(len(results), 'proposal')}."
-    )
+    repeats = sum(bool(it.suggestions) for it in results)
+    say(f"Found existing terms for {repeats:,} of {counted(len(results), 'proposal')}.")
     output.write(
         ("proposed_term", *columns, "proposed_definition"),
         (

@@ -4,7 +4,7 @@ import hashlib
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import cache, cached_property
@@ -25,7 +25,7 @@ from ..support.progress import Progress, quietly
 with needs_extra("text"):
     import huggingface_hub
     import onnxruntime
-    from tokenizers import Tokenizer, Truncation
+    import tokenizers
 
 # A text has three rows: its embedding (the mean of its tokens' states), its first token's state and its last's.
 States = NDArray[np.float16]
@@ -65,11 +65,10 @@ class _OnnxModel:
         with _blamed(name), self._model.open("rb") as weights:
             self.digest = hashlib.file_digest(weights, "sha256")
             self.digest.update(tokenizer.read_bytes())
-            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+            self._tokenize = _tokenizing(tokenizer)
 
     def encode(self, texts: list[str], progress: Progress) -> Iterator[dict[str, States]]:
-        session, limit = self._session, Truncation(_MOST_TOKENS)
-        ids = {text: self._tokenizer.encode(text, padding=None, truncation=limit).ids for text in texts}
+        session, ids = self._session, {text: self._tokenize(text) for text in texts}
         # A batch holds texts of one length, because padding would make a result depend on the other texts.
         batches: list[list[str]] = []
         for length, group in groupby(sorted(texts, key=lambda it: len(ids[it])), lambda it: len(ids[it])):
@@ -93,6 +92,17 @@ class _OnnxModel:
         options.intra_op_num_threads = 1
         with _blamed(self._name):
             return onnxruntime.InferenceSession(self._model, options, providers=["CPUExecutionProvider"])
+
+
+def _tokenizing(file: Path) -> Callable[[str], list[int]]:
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(file))
+    if hasattr(tokenizer, "compile"):
+        compiled, limit = tokenizer.compile(), tokenizers.Truncation(_MOST_TOKENS)
+        return lambda text: compiled.encode(text, padding=None, truncation=limit).ids
+    # Whoever has sentence-transformers has tokenizers 0.x, which that library requires.
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MOST_TOKENS)
+    return lambda text: tokenizer.encode(text).ids
 
 
 class _LibraryModel:

@@ -31,6 +31,7 @@ _CODE = re.compile(r"(\w+ )?\S*\d\S*")
 _SUBJECT = re.compile(r"(?:an? |the )?(.{1,80}?) (?:is|are) ")
 # A likeness below this says only that two terms are unrelated.
 _UNRELATED = 0.3
+# From this wording upwards, two terms are described in much the same words.
 _TEMPLATED = 0.5
 _RIVALS = 4
 _BLOCK_CELLS = 1 << 22
@@ -109,10 +110,13 @@ class Index:
         self._lengths = {it: self._rarity.of(it.words) ** 0.5 for it in self._profiles}
         self._usual_length = math.fsum(self._lengths.values()) / len(terms)
         self._concepts = np.unique([it.concept for it in terms], return_inverse=True)[1]
-        self._by_text: dict[str, list[int]] = defaultdict(list)
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        self._by_definition: dict[str, list[int]] = defaultdict(list)
         for row, it in enumerate(self._profiles):
-            for text in filter(None, {*it.keys, it.plain}):
-                self._by_text[text].append(row)
+            for key in it.keys:
+                self._by_name[key].append(row)
+            if it.plain:
+                self._by_definition[it.plain].append(row)
 
     def pairs(self, shortlist: int) -> tuple[list[tuple[int, int]], Evidence]:
         """Pair each term with its nearest, and with those that have its name or its very definition."""
@@ -143,7 +147,7 @@ class Index:
         return unit(np.array([it[0] for it in states]))
 
     def _namesakes(self, profile: _Profile, most: int) -> list[int]:
-        return [row for text in (profile.key, profile.plain) for row in self._by_text.get(text, [])[:most]]
+        return self._by_name.get(profile.key, [])[:most] + self._by_definition.get(profile.plain, [])[:most]
 
     def _context(self, evidence: Evidence, rivals: Values) -> Evidence:
         """A duplicate stands out, and a sibling is one of a crowd. The best rival may be another duplicate."""
@@ -151,15 +155,17 @@ class Index:
         return {"crowd": crowd, "size": np.full(len(crowd), math.log(len(self._profiles)))}
 
     def _near_pairs(self, shortlist: int) -> Iterator[tuple[int, int]]:
-        size = max(1, _BLOCK_CELLS // len(self._vectors))
-        for start in range(0, len(self._vectors), size):
-            cosines = self._vectors[start : start + size] @ self._vectors.T
+        """Names alone are too little to go on, so a term with no definition is paired only with its namesakes."""
+        defined = np.flatnonzero([bool(it.plain) for it in self._profiles])
+        vectors, size = self._vectors[defined], max(1, _BLOCK_CELLS // len(self._vectors))
+        for start in range(0, len(vectors), size):
+            cosines = vectors[start : start + size] @ vectors.T
             rows = np.arange(len(cosines))
             nearest = rows + start
-            for _ in range(min(shortlist, len(self._vectors) - 1)):
+            for _ in range(min(shortlist, len(vectors) - 1)):
                 cosines[rows, nearest] = -np.inf
                 nearest = cosines.argmax(axis=1)
-                yield from zip((rows + start).tolist(), nearest.tolist(), strict=True)
+                yield from zip(defined[rows + start].tolist(), defined[nearest].tolist(), strict=True)
         for row, profile in enumerate(self._profiles):
             yield from ((row, other) for other in self._namesakes(profile, shortlist + 1))
 
@@ -187,9 +193,8 @@ class Index:
 def contrasting(evidence: Evidence) -> Mask:
     """Which pairs have opposite names, or are opposites or variants that are defined in much the same words."""
     templated = (evidence["wording"] >= _TEMPLATED) & (evidence["variant"] + evidence["opposite"] > 0)
-    return (templated | (evidence["opposite_names"] > 0)) & (
-        evidence["same_name"] + evidence["identical"] == 0
-    )
+    exempt = evidence["same_name"] + evidence["identical"] > 0
+    return (templated | (evidence["opposite_names"] > 0)) & ~exempt
 
 
 def _narrower(a: _Profile, b: _Profile) -> bool:
@@ -209,9 +214,8 @@ def _columns(rows: Iterable[tuple[float, ...]]) -> Evidence:
 
 def _likeness(evidence: Evidence) -> Values:
     """A rough score, to find rivals by. A copy is no rival: what is like it is as much like its original."""
-    return (evidence["meaning"] + 0.5 * evidence["wording"] + 0.3 * evidence["same_name"]) * (
-        1 - evidence["identical"]
-    )
+    likeness = evidence["meaning"] + 0.5 * evidence["wording"] + 0.3 * evidence["same_name"]
+    return np.where(evidence["identical"], 0, likeness)
 
 
 def _rivals(owners: Rows, others: Rows, likeness: Values) -> Values:

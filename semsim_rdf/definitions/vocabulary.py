@@ -204,11 +204,9 @@ class Vocabulary:
         _check_limits(threshold, shortlist=shortlist)
         rows, evidence = self._index.pairs(shortlist)
         pairs = [sorted((self._terms[a], self._terms[b]), key=_order) for a, b in rows]
-        # Labels alone are too little to go on, unless they are the same.
-        kept = (evidence["undefined"] == 0) | (evidence["same_name"] > 0)
         if not related:
-            kept &= ~self._by_design(pairs, evidence)
-        pairs, evidence = list(compress(pairs, kept)), {name: it[kept] for name, it in evidence.items()}
+            kept = ~self._by_design(pairs, evidence)
+            pairs, evidence = list(compress(pairs, kept)), {name: it[kept] for name, it in evidence.items()}
         scores = self._scores("check", evidence, [(a.definition, b.definition) for a, b in pairs])
         best: dict[tuple[URIRef, URIRef], Duplicate] = {}
         for row in _ranked(scores, threshold):
@@ -260,8 +258,10 @@ class Vocabulary:
         basalt []
         """
         _check_limits(threshold, k=k)
-        is_table = isinstance(proposals, str | os.PathLike) or is_frame(proposals)
-        given = read_proposals(proposals) if is_table else list(map(_proposal, proposals))
+        if isinstance(proposals, str | os.PathLike) or is_frame(proposals):
+            given = read_proposals(proposals)
+        else:
+            given = list(map(_proposal, proposals))
         found = []
         for new, (rows, evidence) in zip(
             given, self._index.candidates(given, k + _SUGGESTION_SHORTLIST), strict=True
@@ -270,7 +270,8 @@ class Vocabulary:
             scores = self._scores("suggest", evidence, [(new.definition, it.definition) for it in near])
             best: dict[URIRef, Suggestion] = {}
             for row in _ranked(scores, threshold):
-                best.setdefault(near[row].iri, Suggestion(*near[row], float(scores[row])))
+                iri, label, definition = near[row]
+                best.setdefault(iri, Suggestion(iri, label, definition, float(scores[row])))
             found.append(Proposal(new.label, new.definition, list(best.values())[:k]))
         return found
 

@@ -26,7 +26,10 @@ def shipped() -> dict[str, Any]:
 
 def weigh(evidence: Evidence, weights: Mapping[str, float]) -> Values:
     total = sum(weight * evidence[name] for name, weight in weights.items() if name != "intercept")
-    return np.where(evidence["identical"], 1, expit(total + weights["intercept"]))
+    scores = expit(total + weights["intercept"])
+    # The same name is enough where no definition can speak against it.
+    scores = np.where(evidence["same_name"] * evidence["undefined"], (1 + scores) / 2, scores)
+    return np.where(evidence["identical"], 1, scores)
 
 
 def cosine_levels(encoder: Encoder, paraphrases: Sequence[Sequence[str]]) -> tuple[float, float]:
