@@ -41,7 +41,7 @@ class Duplicate(NamedTuple):
     >>> from semsim_rdf.definitions import Vocabulary
     >>> a, b, score = Vocabulary("ontologies/glossary.ttl").check()[0]
     >>> a.label, b.label, score > 0.5
-    ('stigma', 'taint', True)
+    ('urban transition', 'urbanization', True)
     """
 
     a: Entry
