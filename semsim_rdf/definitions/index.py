@@ -19,14 +19,16 @@ from .weights import Evidence, Values, cosine_scale
 from .words import content_words, plain, tokens
 
 _OF_A_PAIR = (
-    *("meaning", "wording", "same_name", "named", "undefined"),
+    *("meaning", "wording", "same_name", "reworded_name", "named", "undefined"),
     *("variant", "opposite", "opposite_names", "identical"),
 )
 EVIDENCE = (*_OF_A_PAIR, "crowd", "size")
 # The encoder's time grows with the length of a text. Articles and the end of a long definition say least.
 _MOST_EMBEDDED = 300
 _ARTICLE = re.compile(r"\b(?:[Tt]he|an?|^An?) ")
-_CODE = re.compile(r"(\w+ )?\S*\d\S*")
+_CODE = re.compile(r"(\w+ )?(\S*\d\S*|[A-Za-z])")
+# As in "type I" and "vitamin B".
+_SERIAL = re.compile(r"[a-z]|[ivx]+")
 # Many definitions begin by naming their term, as in "Pulsars are".
 _SUBJECT = re.compile(r"(?:an? |the )?(.{1,80}?) (?:is|are) ")
 # A likeness below this says only that two terms are unrelated.
@@ -58,6 +60,8 @@ class _Profile:
         self.label = "" if coded and term.definition and _CODE.fullmatch(term.label) else term.label.strip()
         self.key, self.keys = _key(self.label), set(map(_key, (term.label, *term.synonyms))) - {""}
         self.naming, self.defining = _senses(self.label), _senses(term.definition)
+        self.serials = set(filter(_SERIAL.fullmatch, tokens(self.label)))
+        self.label_words = {*map(sense, content_words(self.label)), *self.serials}
         self.words = self.defining.union(self.naming, *map(_senses, (*term.synonyms, *term.parent_labels)))
         start = _ARTICLE.sub("", term.definition[:_MOST_EMBEDDED])
         self.text = ": ".join(filter(None, (self.label, start)))
@@ -102,7 +106,7 @@ class Index:
     ) -> None:
         self._encoder, self._progress = encoder, progress
         self._offset, self._slope = cosine_scale(encoder)
-        # Where most labels are such as "HP_0001" or "term 1", those are no names.
+        # Where most labels are such as "HP_0001", "term 1" or "B", those are no names.
         coded = 2 * sum(bool(_CODE.fullmatch(it.label)) for it in terms) > len(terms)
         self._profiles = [_Profile(it, coded) for it in terms]
         self._vectors = self._embed(self._profiles, keep)
@@ -151,7 +155,7 @@ class Index:
 
     def _context(self, evidence: Evidence, rivals: Values) -> Evidence:
         """A duplicate stands out, and a sibling is one of a crowd. The best rival may be another duplicate."""
-        crowd = rivals[:, 1:].mean(axis=1) * (1 - evidence["same_name"])
+        crowd = rivals[:, 1:].mean(axis=1) * (1 - evidence["same_name"] - evidence["reworded_name"])
         return {"crowd": crowd, "size": np.full(len(crowd), math.log(len(self._profiles)))}
 
     def _near_pairs(self, shortlist: int) -> Iterator[tuple[int, int]]:
@@ -177,15 +181,17 @@ class Index:
         wording = min(4 * weigh(a.words & b.words) / math.prod(lengths), 1)
         same_name, named = a.key in b.keys or b.key in a.keys, bool(a.label and b.label)
         differently_named = named and not same_name
+        opposite_names = differently_named and _opposite_names(a, b)
         return (
             self._offset + self._slope * float(vector @ self._vectors[row]),
             wording,
             same_name,
+            differently_named and not opposite_names and a.label_words == b.label_words,
             named,
             not (a.plain and b.plain),
             wording * (differently_named and (_narrower(a, b) or _narrower(b, a))),
             wording * contradict(a.claims, b.claims),
-            differently_named and _opposite_names(a, b),
+            opposite_names,
             bool(a.plain) and a.plain == b.plain,
         )
 
@@ -205,7 +211,8 @@ def _narrower(a: _Profile, b: _Profile) -> bool:
 
 def _opposite_names(a: _Profile, b: _Profile) -> bool:
     comparable = a.naming & b.naming or len(a.naming) == len(b.naming) == 1
-    return bool(comparable) and contradict(a.label_claims, b.label_claims)
+    lettered = a.serials - b.serials and b.serials - a.serials
+    return bool(comparable and (lettered or contradict(a.label_claims, b.label_claims)))
 
 
 def _columns(rows: Iterable[tuple[float, ...]]) -> Evidence:

@@ -139,6 +139,16 @@ def test_three_duplicates_do_not_hide_each_other(glossary):
     assert expected <= pairs(vocabulary.check())
 
 
+def test_a_reworded_label_stands_out_among_siblings():
+    text = "The amount of {} in the urine is above the upper limit of normal."
+    rows = [
+        (f"Increased urinary {it}", text.format(it)) for it in ("zinc", "iron", "urea", "glucose", "copper")
+    ]
+    rows += [(f"Type {it} collagen excess", text.format(f"type {it} collagen")) for it in ("I", "II")]
+    rows += [("Urinary zinc elevation", "There is more zinc in the urine than is normal.")]
+    assert pairs(Vocabulary(frame(rows)).check()) == {("Increased urinary zinc", "Urinary zinc elevation")}
+
+
 def test_a_copied_definition_is_found_whatever_the_shortlist():
     rows = [(it, "See the manual.") for it in ("pear", "violin")]
     rows += [("pear tree", "A tree that bears pears."), ("violin bow", "A stick to play the violin.")]
