@@ -16,7 +16,6 @@ from rdflib import Graph, URIRef
 from .analysis import report
 from .errors import OptionError
 from .extract.extraction import Extraction
-from .extract.loading import extract
 from .measures.keywords import ScoringOptions, scoring, suggesting_options
 from .measures.table import DEFAULT_CONCEPT_MEASURE
 from .rdf.namespaces import ROOT
@@ -26,7 +25,7 @@ from .search.choosing import chosen, chosen_for_search, neighbors, similar
 from .search.comparer import Candidates, Comparer, Hit, MatrixRows
 from .search.kinds import OfConcepts
 from .search.lookup import Lookup
-from .search.losses import warn_of_losses
+from .search.starting import started
 from .support.progress import Progress, quietly
 
 if TYPE_CHECKING:
@@ -88,9 +87,7 @@ def load(
     <Model of 5 concepts and 4 annotated resources>
     """
     options = {name: value for name, value in locals().items() if name != "sources"}
-    extraction = extract(sources, options)
-    warn_of_losses(extraction)
-    return Model(extraction)
+    return Model(started(sources, options))
 
 
 def attach(graph: Graph, model: Model | None) -> None:

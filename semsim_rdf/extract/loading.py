@@ -7,7 +7,8 @@ from typing import Any
 from ..errors import OptionError, SemsimError, SourceError, not_one_of
 from ..measures.settings import as_strings
 from ..rdf.terms import as_text
-from ..read import ReadingOptions, Sources, read, with_inferences
+from ..read import ReadingOptions, Sources, with_inferences
+from ..read.sources import Gathered, gather
 from .annotations import annotates_nothing
 from .choices import with_recorded_choices
 from .extraction import Extraction
@@ -18,9 +19,17 @@ from .tables.roles import checked_columns
 
 
 def extract(sources: Sequence[Any], options: Mapping[str, Any]) -> Extraction:
+    return usable_extraction(gathered(sources, options).merged())
+
+
+def gathered(sources: Sequence[Any], options: Mapping[str, Any]) -> Gathered:
     if not sources:
         raise SourceError("Give at least one source.")
-    extraction = extraction_of(read(sources, reading_options(options)))
+    return gather(sources, reading_options(options))
+
+
+def usable_extraction(sources: Sources) -> Extraction:
+    extraction = extraction_of(sources)
     if not extraction.nodes.individuals.any():
         extraction.require_taxonomy()
     return extraction

@@ -1,10 +1,11 @@
 """Which weights apply to a corpus: the default weighting, and stored weights or computed ones."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from ..core.corpus import Corpus
-from ..errors import SourceError, warn
+from ..errors import SemsimError, SourceError, warn
 from ..measures.weightings import BLEND, WEIGHTINGS, Weights, af_share, blend
 from ..rdf.names import Names
 from .rules import Rules
@@ -24,6 +25,7 @@ class Weighing:
         self.corpus, self.stored = corpus, stored
         self._names, self._rules, self._no_annotations = names, rules, no_annotations
         self._weights: dict[str, Weights] = {}
+        self._found: dict[str, tuple[Weights, bool]] = {}
 
     @property
     def available(self) -> list[str]:
@@ -64,6 +66,12 @@ class Weighing:
             self._weights[weighting] = found
         return self._weights[weighting]
 
+    def prepare(self) -> None:
+        """Do the work for the default weights. Any warning or error waits until they are asked for."""
+        with suppress(SemsimError):
+            for weighting in ("af", "iic") if self.default == BLEND else (self.default,):
+                (self._find if weighting in self.stored else self.weights)(weighting)
+
     def computed(self, weighting: str) -> Weights:
         if WEIGHTINGS[weighting].is_counted and not self.corpus.resources:
             raise self._no_annotations()
@@ -76,11 +84,18 @@ class Weighing:
         """Whether there are annotations, and the weights were counted on others."""
         return bool(found.counted_on and self.corpus.resources and found.counted_on != self.fingerprint)
 
+    def _find(self, weighting: str) -> tuple[Weights, bool]:
+        """The stored weights, and whether they are outdated."""
+        if weighting not in self._found:
+            found = self.reader(weighting).read()
+            self._found[weighting] = found.weights, self.is_outdated(found)
+        return self._found[weighting]
+
     def _read(self, weighting: str) -> Weights:
-        found = self.reader(weighting).read()
-        if self.is_outdated(found) and self._weights.keys().isdisjoint(self.stored):
+        weights, is_outdated = self._find(weighting)
+        if is_outdated and self._weights.keys().isdisjoint(self.stored):
             warn(
                 f"The stored {weighting.upper()} weights were counted on other annotations than these, and are "
                 "used as they are. To count on these, annotate again, or pass stored_weights=False."
             )
-        return found.weights
+        return weights

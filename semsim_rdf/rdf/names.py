@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
@@ -13,7 +12,7 @@ import numpy as np
 from ..errors import TermError
 from .namespaces import DC, DCT, FOAF, OBO, PREFIXES, RDFS, SCHEMA, SCHEMA_HTTP, SKOS, SKOSXL
 from .terms import local_name, obo_iri, split_literal
-from .triples import Ids, Mask, Triples
+from .triples import Ids, Mask, Triples, numbering
 from .vocabularies import KNOWN
 
 LABELS = (
@@ -43,6 +42,31 @@ def language_rank(tag: str, wanted: str) -> int:
     tag, wanted = tag.lower(), wanted.lower()
     primary = tag.partition("-")[0]
     return [tag == wanted, primary == wanted.partition("-")[0], not tag, primary == "en", True].index(True)
+
+
+class NameIndex:
+    """Names with their terms, by folded name. It has no object for each name, so that the cache can map it."""
+
+    def __init__(self, names: list[str], terms: Ids) -> None:
+        numbers = numbering()
+        keys = np.fromiter(map(numbers.__getitem__, map(fold, names)), np.int32, len(names))
+        self.names, self.terms, self._numbers = names, terms, dict(numbers)
+        # The places of the names, grouped by folded name, and where each group starts.
+        self._places = np.argsort(keys, kind="stable").astype(np.int32)
+        self._starts = np.append(0, np.bincount(keys).cumsum())
+
+    def find(self, name: str) -> list[tuple[str, int]]:
+        """The names that fold as this one does, each with its term."""
+        if (key := self._numbers.get(fold(name))) is None:
+            return []
+        places = self._places[self._starts[key] : self._starts[key + 1]].tolist()
+        return [(self.names[place], int(self.terms[place])) for place in places]
+
+    def folded(self, among: Mask) -> dict[str, int]:
+        """Each folded name of these terms, with the last term that has it."""
+        names = np.repeat(np.array(list(self._numbers), object), np.diff(self._starts))
+        terms = self.terms[self._places]
+        return dict(zip(names[among[terms]], terms[among[terms]].tolist(), strict=True))
 
 
 class Names:
@@ -95,7 +119,7 @@ class Names:
                 return [iri]
         # An IRI of the sources is no label, and the index of labels takes long to build.
         for index in () if "://" in text and text in self.triples.ids else self.indexes():
-            entries = [(name, term) for name, term in index.get(fold(text), ()) if among[term]]
+            entries = [(name, term) for name, term in index.find(text) if among[term]]
             exact = [term for name, term in entries if name == text.strip()]
             if entries:
                 return sorted({self.triples.terms[term] for term in exact or [term for _, term in entries]})
@@ -106,7 +130,7 @@ class Names:
         if not obo_iri(text := text.strip()):
             return []
         wanted = text.replace(":", "_")
-        iris = (self.triples.terms[term] for _, term in self._main_names.get(fold(wanted), ()) if among[term])
+        iris = (self.triples.terms[term] for _, term in self._main_names.find(wanted) if among[term])
         return sorted({iri for iri in iris if local_name(iri).lower() == wanted.lower()})
 
     def resolve(self, text: str, among: Mask, kind: str, same: Callable[[str], object] = str) -> str:
@@ -129,9 +153,7 @@ class Names:
 
     def near(self, text: str, among: Mask) -> list[str]:
         wanted = fold(local_name(text) if ":" in text else text)[:200]
-        known = {
-            name: term for name, entries in self._main_names.items() for _, term in entries if among[term]
-        }
+        known = self._main_names.folded(among)
         containing = sorted((name for name in known if len(wanted) > 2 and wanted in name), key=len)
         alike = (name for name in known if abs(len(name) - len(wanted)) <= 3)
         close = get_close_matches(wanted, list(islice(alike, _MOST_COMPARED)), _SHOWN_MATCHES, 0.7)
@@ -157,31 +179,30 @@ class Names:
         order = np.argsort(owners)
         return owners[order], np.concatenate(literals)[order], preferences[order]
 
-    def indexes(self) -> Iterator[dict[str, list[tuple[str, int]]]]:
+    def prepare(self) -> None:
+        """Build now what the first look-up of a label or a name would."""
+        _ = self._labels, *self.indexes()
+
+    def indexes(self) -> Iterator[NameIndex]:
         yield self._main_names
         yield self._synonyms
         yield self._loose_synonyms
 
-    def _index(self, predicates: tuple[str, ...]) -> dict[str, list[tuple[str, int]]]:
-        index = defaultdict(list)
-        for subjects, literals in map(self._literals, predicates):
-            for term, value in zip(subjects.tolist(), self.triples.texts(literals), strict=True):
-                name = split_literal(value).text
-                index[fold(name)].append((name, term))
-        return index
+    def _index(self, predicates: tuple[str, ...], by_local_name: bool = False) -> NameIndex:
+        subjects, literals = zip(*map(self._literals, predicates), strict=True)
+        named = np.flatnonzero(self.triples.named & by_local_name).astype(np.int32)
+        names = [split_literal(value).text for value in self.triples.texts(np.concatenate(literals))]
+        names += map(local_name, self.triples.texts(named))
+        return NameIndex(names, np.concatenate((*subjects, named)))
 
     @cached_property
-    def _main_names(self) -> dict[str, list[tuple[str, int]]]:
-        index = self._index(LABELS)
-        for term in np.flatnonzero(self.triples.named).tolist():
-            name = local_name(self.triples.terms[term])
-            index[fold(name)].append((name, term))
-        return index
+    def _main_names(self) -> NameIndex:
+        return self._index(LABELS, by_local_name=True)
 
     @cached_property
-    def _synonyms(self) -> dict[str, list[tuple[str, int]]]:
+    def _synonyms(self) -> NameIndex:
         return self._index(KNOWN.synonyms)
 
     @cached_property
-    def _loose_synonyms(self) -> dict[str, list[tuple[str, int]]]:
+    def _loose_synonyms(self) -> NameIndex:
         return self._index(KNOWN.loose_synonyms)

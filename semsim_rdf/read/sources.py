@@ -38,14 +38,40 @@ class Sources(NamedTuple):
         return self.options.base, self.options.graphs, self.rdf.triples.prefixes, len(self.rdf.triples)
 
 
+class Gathered(NamedTuple):
+    """The sources and their imports before their triples are merged, which a cached model does not need."""
+
+    parts: list[Triples]
+    # Its `rdf` has all but the triples.
+    rest: Sources
+
+    def merged(self) -> Sources:
+        triples = Triples.merge(self.parts)
+        triples.prefixes = list(dict.fromkeys([*self.rest.options.prefixes.items(), *triples.prefixes]))
+        return self.rest._replace(rdf=replace(self.rest.rdf, triples=triples))
+
+    def key(self) -> tuple[list[Document], str] | None:
+        """The files, and all else that a model follows from. None if some source is no file."""
+        rdf, tables, options, files = self.rest
+        grids = [(it.document, it.name) for it in tables if isinstance(it, Grid) and it.document]
+        if len(grids) < len(tables):
+            return None
+        said = rdf.sources, rdf.notes, rdf.imports, rdf.warnings, rdf.paths, [name for _, name in grids]
+        return files + [document for document, _ in grids], repr((options, said))
+
+
 def read(sources: Sequence[Any], options: ReadingOptions) -> Sources:
+    return gather(sources, options).merged()
+
+
+def gather(sources: Sequence[Any], options: ReadingOptions) -> Gathered:
     with noting_inputs() as paths:
-        found = _read(sources, options)
-    found.rdf.paths = paths
+        found = _gather(sources, options)
+    found.rest.rdf.paths = paths
     return found
 
 
-def _read(sources: Sequence[Any], options: ReadingOptions) -> Sources:
+def _gather(sources: Sequence[Any], options: ReadingOptions) -> Gathered:
     if options.base is not None and not is_valid(options.base):
         raise OptionError(f"The base {options.base!r} is not an absolute IRI, such as https://example.org/.")
     choice = GraphChoice(options)
@@ -72,10 +98,8 @@ def _read(sources: Sequence[Any], options: ReadingOptions) -> Sources:
     choice.check()
     imported, notes = follow_imports(files, others, options)
     parts += [file.reading for file in imported]
-    triples = Triples.merge([part.triples for part in parts])
-    triples.prefixes = list(dict.fromkeys([*options.prefixes.items(), *triples.prefixes]))
     whole = Reading(
-        triples,
+        Triples.from_rows([]),
         [name for part in parts for name in part.sources],
         [note for part in parts for note in part.notes] + notes,
         [name for file in imported for name in file.reading.sources],
@@ -84,7 +108,8 @@ def _read(sources: Sequence[Any], options: ReadingOptions) -> Sources:
         whole.warnings = absent_imports([it.triples for it in others], [it.triples for it in parts])
     # What is worked out from these triples can be cached only if they all come from files.
     options = replace(options, cache=options.cache and not others)
-    return Sources(whole, tables, options, [file.document for file in files + imported])
+    documents = [file.document for file in files + imported]
+    return Gathered([part.triples for part in parts], Sources(whole, tables, options, documents))
 
 
 def sources_of(triples: Triples) -> Sources:
