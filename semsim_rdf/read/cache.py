@@ -53,10 +53,12 @@ def cached(
     options: ReadingOptions,
     smallest: int | None = None,
     constants: Sequence[object] = (),
+    share: float = 1.0,
 ) -> Value:
     """The result of `read`, from the cache if it is there. A damaged entry is rebuilt.
 
-    That result must depend only on the content of the documents and on `settings`. `Flattened` explains `constants`.
+    That result must depend only on the content of the documents and on `settings`. It is not kept if it would take
+    more than this `share` of the cache. `Flattened` explains `constants`.
     """
     if not is_worth_caching(documents, options, smallest):
         return read()
@@ -66,7 +68,9 @@ def cached(
     value = read()
     if not any(document.has_changed() or document.draws_on_others for document in documents):
         with suppress(*_UNUSABLE):
-            if _save(entry, Flattened(value, constants)) >= SMALLEST_MAPPED:
+            flat = Flattened(value, constants)
+            if flat.size + len(flat.json) <= share * CAPACITY and _save(entry, flat):
+                # From now on this process too shares the memory.
                 return _load(entry, constants)
     return value
 
@@ -118,12 +122,8 @@ def _digest(document: Document) -> str:
     return document.digest
 
 
-def _save(entry: Path, flat: Flattened) -> int:
-    """Returns the size."""
-    size = flat.size + len(flat.json)
-    # A model's entry is used with those of its files, which are smaller. Neither must push the other out.
-    if size > CAPACITY // 2:
-        raise ValueError("the entry is too large")
+def _save(entry: Path, flat: Flattened) -> bool:
+    """Write the entry, and tell whether it is large enough to be mapped."""
     entry.parent.mkdir(0o700, parents=True, exist_ok=True)
     draft = entry.with_stem(os.urandom(32).hex())
     try:
@@ -135,14 +135,15 @@ def _save(entry: Path, flat: Flattened) -> int:
             padding = b" " * (-len(flat.json) % ALIGNMENT)
             file.writelines([bytes(flat.size - file.tell()), flat.json, padding, flat.size.to_bytes(8)])
             file.write(_checksum(file, file.tell(), entry).to_bytes(8))
-        if size >= SMALLEST_MAPPED and os.name == "posix":
+            is_large = file.tell() >= SMALLEST_MAPPED
+        if is_large and os.name == "posix":
             # To write into it would reach the processes that have mapped it.
             draft.chmod(0o400)
         draft.replace(entry)
     finally:
         draft.unlink(missing_ok=True)
     _trim(entry)
-    return size
+    return is_large
 
 
 def _checksum(file: IO[bytes], size: int, entry: Path) -> int:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ..support.packed import PackedDict, PackedList, joined
 
 # Shorter lists and dictionaries of strings are read from JSON in no time, and real ones are quicker to use.
-SHORTEST_PACKED = 1 << 15
+SHORTEST_PACKED = 1 << 12
 ALIGNMENT = 64
 _PACKAGE = __name__.partition(".")[0] + "."
 _PLAIN = {str, int, float, bool, type(None)}
@@ -64,9 +64,7 @@ class Flattened:
         if kind is dict:
             return "dict", [value.keys(), value.values()]
         if kind is np.ndarray and not value.dtype.hasobject:
-            self.arrays.append((self.size, value))
-            self.size += value.nbytes + -value.nbytes % ALIGNMENT
-            return "array", [[self.arrays[-1][0], value.dtype.str], value.shape]
+            return "array", [[self._offset(value), value.dtype.str, value.size], value.shape]
         if isinstance(value, np.generic):
             return "scalar", [[value.item(), value.dtype.str]]
         if isinstance(value, Path):
@@ -79,6 +77,15 @@ class Flattened:
         if isinstance(value, tuple):
             return "made", [name, value]
         return ("made", [name, value.__reduce__()[1]]) if "__reduce__" in vars(kind) else ("blank", [name])
+
+    def _offset(self, array: NDArray[Any]) -> int:
+        """Columns of ids are often copies of each other, and are then kept once."""
+        for offset, other in self.arrays:
+            if array.dtype == other.dtype == np.int32 and np.array_equal(array, other):
+                return offset
+        self.arrays.append((offset := self.size, array))
+        self.size += array.nbytes + -array.nbytes % ALIGNMENT
+        return offset
 
     def _packed(self, strings: Any) -> PackedList:
         """A dictionary shares the strings of a list that has the same."""
@@ -97,7 +104,7 @@ def restored(text: bytes, arrays: NDArray[np.uint8], constants: Sequence[object]
         "tuple": tuple,
         "set": set,
         "dict": lambda keys, values: dict(zip(keys, values, strict=True)),
-        "array": lambda at, shape: np.frombuffer(arrays.data, at[1], np.prod(shape, dtype=int), at[0]).reshape(shape),
+        "array": lambda at, shape: np.frombuffer(arrays.data, at[1], at[2], at[0]).reshape(shape),
         "scalar": lambda parts: np.array(*parts)[()],
         "path": lambda parts: Path(*parts),
         "method": lambda parts: getattr(*parts),

@@ -26,6 +26,8 @@ def started(sources: Sequence[Any], options: Mapping[str, Any]) -> Extraction:
                 *key,
                 reading_options,
                 constants=(TODAY, FORMAT_1),
+                # The entries of its files are needed too, and are smaller. It must not push them out.
+                share=0.5,
             )
         for message in () if given else warnings:
             warn(message)

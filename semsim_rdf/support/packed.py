@@ -61,8 +61,16 @@ class PackedList(Sequence[str]):
         spans = ((first, min(first + _BLOCK, len(self))) for first in range(0, len(self), _BLOCK))
         return chain.from_iterable(self._between(*span).split("\0") for span in spans)
 
+    def __contains__(self, string: Any) -> bool:
+        (text, gaps), wanted = self.arrays, b"\0" + _encoded(string)
+        alike = (np.diff(gaps) == len(wanted)) & (text[gaps[1:] - 1] == wanted[-1])
+        return any(self[place] == string for place in np.flatnonzero(alike).tolist())
+
     def __add__(self, more: list[str]) -> list[str]:
         return self.unpacked + more
+
+    def __radd__(self, first: list[str]) -> list[str]:
+        return first + self.unpacked
 
     def __eq__(self, other: object) -> bool:
         return self.unpacked == other
@@ -106,6 +114,8 @@ class PackedDict(Mapping[str, int]):
 
     def get(self, key: Any, default: Any = None) -> Any:
         if self._lookups_left <= 0 or not isinstance(key, str):
+            # Later calls go straight to the dictionary.
+            vars(self)["get"] = self.unpacked.get
             return self.unpacked.get(key, default)
         self._lookups_left -= 1
         table, least = self._table.data, crc32(_encoded(key)) << 32
