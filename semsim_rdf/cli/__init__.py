@@ -1,5 +1,7 @@
 """The command line. Its modules import what is slow inside their verbs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -9,6 +11,9 @@ from .output import discard, say
 
 
 def main() -> None:
+    # The collector would otherwise search the libraries' objects again and again as they load, and once more at exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     # Python gives None for a stream that was closed at the start. In its place comes one on which writing fails.
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w", 1)

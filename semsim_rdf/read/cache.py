@@ -75,7 +75,9 @@ def cached(
     return value
 
 
-def is_worth_caching(documents: Sequence[Document], options: ReadingOptions, smallest: int | None = None) -> bool:
+def is_worth_caching(
+    documents: Sequence[Document], options: ReadingOptions, smallest: int | None = None
+) -> bool:
     is_large = sum(document.size for document in documents) >= (SMALLEST if smallest is None else smallest)
     return options.cache and is_large and not any(document.draws_on_others for document in documents)
 
@@ -112,7 +114,11 @@ def _digest(document: Document) -> str:
         with suppress(OSError):
             now, it = time.time(), document.content.stat()
             # A write within the same step of the clock would leave the ctime as it is.
-            if "digest" not in vars(document) and now - it.st_ctime > _CLOCK_STEP and not document.has_changed():
+            if (
+                "digest" not in vars(document)
+                and now - it.st_ctime > _CLOCK_STEP
+                and not document.has_changed()
+            ):
                 entry = _entry(it.st_dev, it.st_ino, it.st_size, it.st_mtime_ns, it.st_ctime_ns)
                 try:
                     document.digest = _load(entry)

@@ -48,6 +48,10 @@ def best_on_cluster(
             client = scheduler if given else stack.enter_context(Client(scheduler, set_as_default=False))
         except (OSError, ValueError, TypeError) as error:
             raise SemsimError(f"Cannot reach the Dask scheduler {scheduler}: {error}") from error
+        # Workers on this machine map the cache's arrays. We send them in full once a worker proves to lack them.
+        in_full, plugins = False, stack.enter_context(ExitStack())
+        running: deque[tuple[Any, Any]] = deque()
+        stack.callback(lambda: client.cancel([future for future, _ in running]))
 
         @cache
         def plugin(in_full: bool) -> str:
@@ -67,10 +71,6 @@ def best_on_cluster(
             running.popleft()
             return found
 
-        # Workers on this machine map the cache's arrays. We send them in full once a worker proves to lack them.
-        in_full, plugins = False, stack.enter_context(ExitStack())
-        running: deque[tuple[Any, Any]] = deque()
-        stack.callback(lambda: client.cancel([future for future, _ in running]))
         threads = max(1, sum(client.nthreads().values()))
         size = max(1, min(_PAIRS_IN_A_TASK // max(1, len(targets)), len(queries) // (8 * threads)))
         try:
