@@ -52,6 +52,7 @@ def cached(
     settings: object,
     options: ReadingOptions,
     smallest: int | None = None,
+    *,
     constants: Sequence[object] = (),
     share: float = 1.0,
 ) -> Value:

@@ -65,11 +65,12 @@ def best_on_cluster(
 
         def next_results() -> list[tuple[Array, Array]]:
             nonlocal in_full
-            if (found := running[0][0].result()) is None:
+            if running[0][0].result() is None:
                 in_full = True
-                found = submit(running[0][1])[0].result()
-            running.popleft()
-            return found
+                # Dask cancels the task of a future that is dropped.
+                for _ in range(len(running)):
+                    running.append(submit(running.popleft()[1]))
+            return running.popleft()[0].result()
 
         threads = max(1, sum(client.nthreads().values()))
         size = max(1, min(_PAIRS_IN_A_TASK // max(1, len(targets)), len(queries) // (8 * threads)))
