@@ -23,13 +23,16 @@ Count = Annotated[int, Option("-k", min=1, help="How many to list.")]
 Among = Annotated[
     list[str] | None,
     Option(
-        metavar="TERM", help="Choose among the members of this class; or, given twice or more, among these."
+        metavar="TERM",
+        help="Choose among the members or subclasses of this class; or, given twice or more, among these.",
     ),
 ]
 Concepts = Annotated[
     list[str] | None, Option(metavar="TERM", help="One of a list of concepts. TERM=2 gives it a weight.")
 ]
-Pair = Annotated[tuple[str, str] | None, Option(metavar="A B", help="Two resources, concepts or instances.")]
+Pair = Annotated[
+    tuple[str, str] | None, Option(metavar="A B", help="Two resources, concepts, instances or classes.")
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Search on this Dask cluster.")]
 MinScore = Annotated[float, Option(metavar="SCORE", help="Leave out lower scores.")]
 
@@ -55,6 +58,9 @@ def verb(function: Callable[..., None]) -> Callable[..., None]:
                     name: group(**{it.name: given.pop(it.name) for it in fields(group)})
                     for name, group in groups.items()
                 }
+                if "scoring" in made and (chosen := made["scoring"].annotating):
+                    # Reading by these properties at once saves a warning that they would have settled.
+                    made["sources"].annotation_property = made["sources"].annotation_property or list(chosen)
                 with about_to_write(output):
                     function(**given, **made)
             except SemsimError as error:
@@ -129,7 +135,7 @@ class Scoring:
         from ..measures.settings import settings_from
 
         # A misspelling is told before the sources are read.
-        settings_from(self.options())
+        self.annotating = settings_from(self.options()).annotating
 
     def options(self) -> Any:
         """As the model's calls take them."""
