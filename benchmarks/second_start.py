@@ -42,10 +42,10 @@ def in_turns(commands, turns):
 
 
 def on_hpo(folder):
-    """hpo3's time grows with the query, so one has many phenotypes and one has few."""
+    """hpo3's time grows with the query, so one has 71 phenotypes, and one the median of 13."""
     write_for_hpo3(folder)
     rows = []
-    for label, number in ("Marfan syndrome", 154700), ("Cystinuria", 220100):
+    for label, number in ("Marfan syndrome", 154700), ("Grange syndrome", 602531):
         commands = {
             "hpo3": (sys.executable, "-c", _HPO3.format(folder, number)),
             "the command, by label": (*_COMMAND, "similar", *HPO, "--to", label),

@@ -181,7 +181,7 @@ class Names:
 
     def prepare(self) -> None:
         """Build now what the first look-up of a label or a name would."""
-        _ = self._labels, *self.indexes()
+        _ = self._labels, self._main_names
 
     def indexes(self) -> Iterator[NameIndex]:
         yield self._main_names

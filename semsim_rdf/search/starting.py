@@ -12,7 +12,7 @@ from ..read.cache import cached, is_worth_caching
 from .losses import losses, warn_of_losses
 
 # What is worked out on first use, and takes long enough to be worth caching.
-_PREPARED = "resource_index", "has_collection", "has_few_annotations", "annotations_failed", "replacements"
+_PREPARED = "resource_index", "has_collection", "has_few_annotations", "annotations_failed"
 
 
 def started(sources: Sequence[Any], options: Mapping[str, Any]) -> Extraction:

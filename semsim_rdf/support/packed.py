@@ -91,7 +91,7 @@ class PackedDict(Mapping[str, int]):
 
     @classmethod
     def of(cls, keys: PackedList, numbers: dict[str, int]) -> "PackedDict":
-        hashes = np.fromiter(map(crc32, map(_encoded, numbers)), np.uint64, len(keys))
+        hashes = np.fromiter(map(crc32, map(str.encode, numbers)), np.uint64, len(keys))
         table = np.sort(hashes << 32 | np.arange(len(keys), dtype=np.uint64))
         return cls(keys, np.fromiter(numbers.values(), np.int32, len(keys)), table)
 

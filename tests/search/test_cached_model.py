@@ -174,7 +174,10 @@ def through_the_cache(value):
     return flattening.restored(flat.json, arrays, ())
 
 
-@given(st.lists(st.text(st.characters(exclude_characters="\0"), max_size=3), min_size=2), st.text(max_size=1))
+@given(
+    st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=3), min_size=2),
+    st.text(max_size=1),
+)
 def test_packed_strings_behave_as_the_real_ones(some, other):
     # These two have the same hash. The numbers make the list so long that look-ups do not unpack it.
     strings = [*some, "plumless", "buckeroo", *map(str, range(400))]
