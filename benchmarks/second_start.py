@@ -137,6 +137,8 @@ def main(resources=1_000_000):
         if files:
             on_generated(files)
         if files and "--memory" in sys.argv:
+            # Compiling would take memory too, so we get it done first.
+            on_dask(files, True)
             rows = [(it.__name__, it(files, False), it(files, True)) for it in (on_dask, on_server)]
             show(("memory in MB (PSS)", "without the cache", "with it"), rows)
 
