@@ -10,6 +10,7 @@ from traceback import walk_stack
 # A file, a line and a module.
 _Place = tuple[str, int, str]
 _waiting_caller: ContextVar[_Place | None] = ContextVar("waiting_caller", default=None)
+_noted: ContextVar[list[str] | None] = ContextVar("noted", default=None)
 
 
 class SemsimError(Exception):
@@ -49,7 +50,20 @@ def warn(message: str) -> None:
 
     Python shows a warning once for each line of code. But the same line may read other data the next time.
     """
+    if (noted := _noted.get()) is not None:
+        noted.append(message)
     warnings.warn_explicit(message, SemsimWarning, *(_waiting_caller.get() or _caller()), registry=None)
+
+
+@contextmanager
+def noting_warnings() -> Iterator[list[str]]:
+    """Collect the warnings that are given within this block, so that a cached result can give them again."""
+    noted: list[str] = []
+    token = _noted.set(noted)
+    try:
+        yield noted
+    finally:
+        _noted.reset(token)
 
 
 def callers_context() -> Context:

@@ -23,8 +23,7 @@ class Search:
         entries = {
             (plain(name), term): name
             for index in names.indexes()
-            for found in index.values()
-            for name, term in found
+            for name, term in zip(index.names, index.terms.tolist(), strict=True)
             if among[term]
         }
         keys = sorted(entries, key=lambda key: (len(key[0]), key))
