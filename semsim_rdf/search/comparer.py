@@ -26,6 +26,7 @@ from .arguments import checked_limits, several, text_of
 from .lookup import Lookup
 
 _LONG_LIST = 200
+_MOST_KEPT_CANDIDATES = 4
 
 
 class Hit(NamedTuple):
@@ -102,6 +103,7 @@ class Comparer(ABC):
     def __init__(self, extraction: Extraction, settings: Settings) -> None:
         self.extraction, self.settings = extraction, settings
         self.names, self.lookup = extraction.names, Lookup(extraction)
+        self._candidates: dict[str | tuple[str, ...], Candidates] = {}
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -199,9 +201,13 @@ class Comparer(ABC):
         """Everything of the same kind as the operand `like`; or the members of a class; or those of a list."""
         if among is None:
             return self.everything
-        text = as_text(among)
-        iris = sorted(set(self._each(self.resolve, several(among) if text is None else self._members(text))))
-        return Candidates(iris, self.operands(iris))
+        key = as_text(among) or tuple(map(text_of, several(among)))
+        # Searches often come in a row among the same, and finding those takes longer than a search.
+        if (found := self._candidates.get(key)) is None:
+            iris = sorted(set(self._each(self.resolve, self._members(key) if isinstance(key, str) else key)))
+            found = Candidates(iris, self.operands(iris))
+            self._candidates = dict([*self._candidates.items(), (key, found)][-_MOST_KEPT_CANDIDATES:])
+        return found
 
     def kinds_of(self, operands: Sets) -> list[bool]:
         """Where a measure compares two kinds of thing, a search ranks those of its query's kind."""
