@@ -7,7 +7,7 @@ A search wants only the k best targets. It keeps the k best scores so far in a m
 So `top_k[0]` is the threshold, and a target that cannot reach it need not be scored.
 """
 
-import math
+from math import cbrt, sqrt
 
 import numpy as np
 
@@ -36,7 +36,7 @@ _ROUNDING = 1e-12
 @step
 def divisor(norm: int, one: float, other: float) -> float:
     if norm == BY_GAV:
-        return math.sqrt(one * other)
+        return sqrt(one * other)
     if norm == BY_AVE:
         return (one + other) / 2
     if norm == BY_MAX:
@@ -140,7 +140,7 @@ def _relevance(
     whole = information_of(wanted, ic)
     if whole == 0:
         return 1.0 if _are_same(wanted[0], described[0]) else 0.0
-    return found / whole * np.cbrt(mentioned / information_of(described, ic)) if found else 0.0
+    return found / whole * cbrt(mentioned / information_of(described, ic)) if found else 0.0
 
 
 @step

@@ -2,9 +2,11 @@
 
 import logging
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.cpu import CPUTargetOptions
 from numba.core.runtime import rtsys
@@ -36,6 +38,34 @@ class _KernelCompiler(Compiler):
         super().__init__(*arguments, **options)
 
 
+class _StepLibrary(JITCodeLibrary):
+    """Code that is only ever linked into a kernel.
+
+    Numba would optimize it and make machine code of it, and then again for each function that it is linked into.
+    """
+
+    # Numba would write into the machine code where to find its Python objects. Steps use none.
+    codegen: Any = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _StepCompiler(_KernelCompiler):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.state.library = _StepLibrary(self.state.targetctx.codegen(), "step")
+
+
 @cache
 def _announce_compiling() -> None:
     logging.getLogger("semsim_rdf").warning(
@@ -53,5 +83,6 @@ def enable_caching(kernel: Any) -> None:
 
 # Wrappers that nothing calls would take time to compile.
 KERNEL_OPTIONS = {"pipeline_class": _KernelCompiler} | _known(no_cfunc_wrapper=True)
+INNER_OPTIONS = KERNEL_OPTIONS | {"pipeline_class": _StepCompiler} | _known(no_cpython_wrapper=True)
 # `_nrt` counts references to arrays. That takes longer than a step's work, and makes threads wait on each other.
-STEP_OPTIONS = KERNEL_OPTIONS | _known(no_cpython_wrapper=True, _nrt=False)
+STEP_OPTIONS = _known(_nrt=False)

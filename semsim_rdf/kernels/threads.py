@@ -7,6 +7,7 @@ interrupted, the main thread sets a stop flag. The kernel checks that flag in it
 
 import atexit
 import ctypes
+import os
 import threading
 import weakref
 from collections import deque
@@ -18,18 +19,17 @@ from queue import SimpleQueue
 from traceback import clear_frames
 from typing import Any, TypeVar
 
-import numba
-from llvmlite import ir
-from numba.extending import intrinsic
-
 from ..errors import callers_context
+from .interpreting import check_time
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 # The address of a stop flag. Kernels hand it on to their steps, and an array would be seven values to pass.
 StopFlag = int
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_WANTED_THREADS = os.environ.get("NUMBA_NUM_THREADS", "").strip()
+THREADS = max(1, int(_WANTED_THREADS)) if _WANTED_THREADS.isdecimal() else _CORES
 
 # Work whose worst case is within this many visits to table cells takes half a second at most, and
 # usually milliseconds. It stays in the calling thread, because starting another would slow it down.
@@ -57,20 +57,13 @@ class _ThisThread(threading.local):
 _this_thread = _ThisThread()
 
 
-@intrinsic
-def _stopped(_: Any, stop: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        byte = ir.IntType(8)
-        # The compiler would move an ordinary load out of the loop, and the kernel would never see the change.
-        value = builder.load_atomic(builder.inttoptr(given[0], byte.as_pointer()), "monotonic", 1, typ=byte)
-        return builder.icmp_unsigned("!=", value, byte(0))
+def stopped(stop: StopFlag) -> bool:
+    """In a kernel, whether the flag is set. Once set, it stays set.
 
-    return numba.boolean(numba.intp), emit
-
-
-# In a kernel, `stopped(stop)` tells whether the flag is set. Once set, it stays set. The kernel must then
-# return and not raise, because Numba does not free a kernel's arrays after an exception.
-stopped: Any = _stopped
+    The kernel must then return and not raise, because Numba does not free a kernel's arrays after an exception.
+    """
+    check_time()
+    return ctypes.c_bool.from_address(stop).value
 
 
 def interruptibly(cells: int, run: Callable[..., Result], *arguments: Any) -> Result:
