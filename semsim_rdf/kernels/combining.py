@@ -45,10 +45,10 @@ def divisor(norm: int, one: float, other: float) -> float:
 
 
 @step
-def _greatest(values: Array) -> float:
+def _greatest(values: Array, count: int) -> float:
     greatest = 0.0
-    for value in values:
-        greatest = max(greatest, value)
+    for position in range(count):
+        greatest = max(greatest, values[position])
     return greatest
 
 
@@ -60,7 +60,7 @@ def _are_same(one: Array, other: Array) -> bool:
 @step
 def _weighted_mean(values: Array, concepts: Array, weights: Array, otherwise: float) -> float:
     total, weight = (0.0, 0.0), (0.0, 0.0)
-    for position in range(len(values)):
+    for position in range(len(concepts)):
         total = add(total, values[position] * weights[concepts[position]])
         weight = add(weight, weights[concepts[position]])
     return (total[0] + total[1]) / (weight[0] + weight[1]) if weight[0] + weight[1] > 0 else otherwise
@@ -80,11 +80,12 @@ def _from_best_matches(
             + _weighted_mean(target_best, target, weights, same)
         ) / 2
     if kind == MAXIMUM:
-        return _greatest(target_best)
-    worst = query_best[0]
-    for values in (query_best, target_best):
-        for value in values:
-            worst = min(worst, value)
+        return _greatest(target_best, len(target))
+    worst = np.inf
+    for position in range(len(query)):
+        worst = min(worst, query_best[position])
+    for position in range(len(target)):
+        worst = min(worst, target_best[position])
     return worst
 
 
@@ -143,8 +144,20 @@ def _relevance(
     return found / whole * cbrt(mentioned / information_of(described, ic)) if found else 0.0
 
 
+@inlined_step
+def _threshold(top_k: Array) -> float:
+    return top_k[0] * (1 - _ROUNDING) if len(top_k) else 0.0
+
+
+@inlined_step
+def _record(score: float, index: int, top_k: Array, out: Array) -> None:
+    out[index] = score
+    if len(top_k) and score > top_k[0]:
+        _replace_lowest(top_k, score)
+
+
 @step
-def _score_targets(
+def _score_without_pairing(
     how: Combination,
     table: Array,
     row_of: Array,
@@ -156,38 +169,32 @@ def _score_targets(
     out: Array,
     stop: StopFlag,
 ) -> None:
-    """Score one query against each target.
-
-    A search by MATCHING gets only an upper bound on each matching's weight: the sum of the target's best
-    matches. The bound is written as a negative number, which marks the target as not yet solved.
-    """
-    (kind, _, ic), is_search = how, len(top_k) > 0
-    query_best, target_best, width = scratch[2][0], scratch[2][1], table.shape[1]
+    """Score one query against each target, by AVERAGE or from best matches."""
+    (kind, _, ic), query_best, target_best, width = how, scratch[2][0], scratch[2][1], table.shape[1]
     query_size = information_of(query, ic) if kind == RELEVANCE else size_of(query)
-    bounded = kind == MATCHING and is_search
-    starts_at_target = (is_search and kind <= GREEDY) or (
-        kind >= MAXIMUM and kind != COVERAGE and kind != RELEVANCE
-    )
+    starts_at_target = kind != AVERAGE and kind != COVERAGE and kind != RELEVANCE
     if starts_at_target or kind == RELEVANCE:
         best_of_rows(table, row_best, stop)
     for index in range(len(out)):
         if stopped(stop):
             return
         target = set_at(targets, index)
-        concepts, threshold = target[0], top_k[0] * (1 - _ROUNDING) if is_search else 0.0
+        concepts, threshold = target[0], _threshold(top_k)
         if len(concepts) == 0:
             continue
         of_target = best_of_target(row_of, row_best, target, target_best) if starts_at_target else 0.0
-        if bounded:
-            out[index] = -of_target
-            continue
-        if kind == REVERSED_COVERAGE:
+        if kind == AVERAGE:
+            total = (0.0, 0.0)
+            for position in range(len(concepts)):
+                total = add_row(total, table, row_of[np.uint32(concepts[position])] * width, width)
+            score = (total[0] + total[1]) / (query_size * len(concepts))
+        elif kind == REVERSED_COVERAGE:
             score = of_target / size_of(target)
-        elif kind >= MAXIMUM:
+        else:
             target_mean = of_target / size_of(target) if kind == BEST_MATCH else 0.0
             # The query's mean cannot exceed the score of the best pair, which gives an upper bound.
-            can_prune = is_search and kind == BEST_MATCH
-            if can_prune and (_greatest(target_best[: len(concepts)]) + target_mean) / 2 < threshold:
+            can_prune = threshold > 0 and kind == BEST_MATCH
+            if can_prune and (_greatest(target_best, len(concepts)) + target_mean) / 2 < threshold:
                 continue
             of_query = best_of_query(table, row_of, concepts, query[1], query_best)
             if kind == BEST_MATCH:
@@ -203,28 +210,49 @@ def _score_targets(
             elif kind == REVERSED_RELEVANCE:
                 score = _relevance(target, of_target, query, of_query, ic)
             else:
-                score = _from_best_matches(
-                    how, query[0], concepts, query_best[: len(query[0])], target_best[: len(concepts)]
-                )
-        elif kind == AVERAGE:
-            total = (0.0, 0.0)
-            for concept in concepts:
-                total = add_row(total, table, row_of[concept] * width, width)
-            score = (total[0] + total[1]) / (query_size * len(concepts))
-        else:
-            # Under GREEDY, each concept of the larger set adds no more than its best match.
-            if is_search and len(concepts) >= query_size:
-                if of_target < threshold * len(concepts):
-                    continue
-            elif (
-                is_search
-                and best_of_query(table, row_of, concepts, query[1], query_best) < threshold * query_size
-            ):
+                score = _from_best_matches(how, query[0], concepts, query_best, target_best)
+        _record(score, index, top_k, out)
+
+
+@step
+def _score_by_pairing(
+    how: Combination,
+    table: Array,
+    row_of: Array,
+    query: WeightedItems,
+    targets: WeightedSetArrays,
+    top_k: Array,
+    row_best: Array,
+    scratch: Scratch,
+    out: Array,
+    stop: StopFlag,
+) -> None:
+    """Score one query against each target, by MATCHING or GREEDY.
+
+    A search by MATCHING gets only an upper bound on each matching's weight: the sum of the target's best
+    matches. The bound is written as a negative number, which marks the target as not yet solved.
+    """
+    query_best, target_best, query_size = scratch[2][0], scratch[2][1], size_of(query)
+    if len(top_k):
+        best_of_rows(table, row_best, stop)
+    for index in range(len(out)):
+        if stopped(stop):
+            return
+        target = set_at(targets, index)
+        size = len(target[0])
+        if size == 0:
+            continue
+        if len(top_k):
+            bound = best_of_target(row_of, row_best, target, target_best)
+            if how[0] == MATCHING:
+                out[index] = -bound
                 continue
-            score = _from_pairing(how, table, row_of, query, target, 0.0, scratch, stop)
-        out[index] = score
-        if is_search and score > top_k[0]:
-            _replace_lowest(top_k, score)
+            # Under GREEDY, each concept of the larger set adds no more than its best match.
+            if size < query_size:
+                bound = best_of_query(table, row_of, target[0], query[1], query_best)
+            if bound < _threshold(top_k) * max(size, query_size):
+                continue
+        _record(_from_pairing(how, table, row_of, query, target, 0.0, scratch, stop), index, top_k, out)
 
 
 @step
@@ -235,15 +263,17 @@ def _estimate(norm: int, bound: float, query_size: float, target_size: float) ->
 
 @step
 def _kth_best_estimate(
-    norm: int, query_size: float, targets: WeightedSetArrays, top_k: Array, out: Array
+    norm: int, query_size: float, targets: WeightedSetArrays, top_k: Array, heap: Array, out: Array
 ) -> float:
-    """The estimate that the k most promising targets reach. `top_k` is a heap to work in."""
+    """The estimate that the k most promising targets reach. `heap` is working space for a copy of `top_k`."""
+    for place in range(len(heap)):
+        heap[place] = top_k[place]
     for index in range(len(out)):
         if out[index] < 0:
             estimate = _estimate(norm, -out[index], query_size, size_of(set_at(targets, index)))
-            if estimate > top_k[0]:
-                _replace_lowest(top_k, estimate)
-    return top_k[0]
+            if estimate > heap[0]:
+                _replace_lowest(heap, estimate)
+    return heap[0]
 
 
 @step
@@ -275,9 +305,11 @@ def _solve_matchings(
         needed, score = top_k[0] * divisor(norm, query_size, size) * (1 - _ROUNDING), 0.0
         if bound >= needed and best_of_query(table, row_of, target[0], query[1], query_best) >= needed:
             score = _from_pairing(how, table, row_of, query, target, needed, scratch, stop)
-        out[index] = score
-        if score > top_k[0]:
-            _replace_lowest(top_k, score)
+        _record(score, index, top_k, out)
+
+
+def halves_for(how: Combination) -> tuple[bool | None, bool | None]:
+    return (True, None) if how[0] in (MATCHING, GREEDY) else (None, True)
 
 
 @kernel
@@ -286,6 +318,8 @@ def combine(
     measure: ConceptFormula,
     factors: PathFactors | None,
     how: Combination,
+    with_pairing: bool | None,
+    without_pairing: bool | None,
     queries: WeightedSetArrays,
     targets: WeightedSetArrays,
     jobs: Array,
@@ -297,6 +331,8 @@ def combine(
     stop: StopFlag,
 ) -> None:
     """Score queries against runs of targets, into `out`, which must be zero.
+
+    Of `with_pairing` and `without_pairing` one is None, as `halves_for` says. Numba does not compile that half.
 
     A row of `jobs` has a query, the first target, the number of targets, and the first cell of `out`. `largest`
     has the size of the largest set of each side.
@@ -319,11 +355,15 @@ def combine(
         if not is_planned:
             count = list_in_order(parents, run[1][run[0][0] : run[0][-1]], walk, nodes, row_of)
         table = fill(parents, measure, factors, nodes[:count], row_of, query[0], walk, stop)
-        line = out[jobs[job, 3] : jobs[job, 3] + jobs[job, 2]]
-        _score_targets(how, table, row_of, query, run, top_k, np.empty(count), scratch, line, stop)
-        if how[0] == MATCHING and len(top_k) > 0:
-            # The most promising targets go first. They raise the threshold, which rules out most of the rest.
-            for least in (_kth_best_estimate(how[1], size_of(query), run, top_k.copy(), line), 0.0):
-                _solve_matchings(how, table, row_of, query, run, least, top_k, scratch, line, stop)
+        line, row_best = out[jobs[job, 3] : jobs[job, 3] + jobs[job, 2]], np.empty(count)
+        if without_pairing is not None:
+            _score_without_pairing(how, table, row_of, query, run, top_k, row_best, scratch, line, stop)
+        if with_pairing is not None:
+            _score_by_pairing(how, table, row_of, query, run, top_k, row_best, scratch, line, stop)
+            if how[0] == MATCHING and len(top_k) > 0:
+                # The most promising targets go first. They raise the threshold, which rules out most of the rest.
+                kth_best = _kth_best_estimate(how[1], size_of(query), run, top_k, np.empty(len(top_k)), line)
+                for least in (kth_best, 0.0):
+                    _solve_matchings(how, table, row_of, query, run, least, top_k, scratch, line, stop)
         for row in range(1, 0 if is_planned else count):
             row_of[nodes[row]] = 0

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 from numpy.typing import NDArray
 
 from . import interpreting
-from .threads import out_of_reach_of_signals
+from .threads import out_of_reach_of_signals, without_garbage_collection
 
 Array = NDArray[Any]
 SetArrays = tuple[Array, Array]
@@ -24,7 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """A function that Python calls. Other kernels may call it too, and it may allocate arrays."""
+    """A function that Python calls. Other kernels may call it too, and it may allocate arrays, with `np.empty`."""
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
@@ -33,7 +33,6 @@ def kernel(function: Function) -> Function:
                 return interpreting.interpreted(function, arguments)
         return _compiled(function)(*arguments)
 
-    vars(call)["allocates"] = True
     return cast(Function, call)
 
 
@@ -63,4 +62,5 @@ def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 @cache
 def _with_numba() -> Any:
     # If Ctrl-C ended Numba's import halfway, a second import would fail.
-    return out_of_reach_of_signals(lambda: import_module(".with_numba", __package__))
+    with without_garbage_collection():
+        return out_of_reach_of_signals(lambda: import_module(".with_numba", __package__))

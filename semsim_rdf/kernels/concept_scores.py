@@ -18,6 +18,7 @@ from .vectors import (
     WIDTH,
     divided,
     higher,
+    highest,
     load,
     lower,
     minus,
@@ -28,7 +29,7 @@ from .vectors import (
     times,
     where_less,
 )
-from .walks import climb
+from .walks import climb, list_in_order
 
 LIN, RESNIK, JIANG_CONRATH, FAITH, WU_PALMER, LENGTH_TIMES_DEPTH = range(6)
 # These also ask whether one concept lies under the other. The first two are LIN, but 1 for a descendant or for an
@@ -159,6 +160,32 @@ def _fill_by_ic(
         for position in range(climb(parents, query[column : column + 1], walk)):
             ancestor, share = walk[0, position], SHARE_IF_UNDER if position else 1.0
             table[row_of[ancestor], column] = ic[ancestor] * share if formula == EVIDENCE else 1.0
+
+
+@kernel
+def score_pair_by_ic(
+    parents: SetArrays,
+    measure: ConceptFormula,
+    one: Array,
+    other: Array,
+    walk: Array,
+    nodes: Array,
+    row_of: Array,
+) -> float:
+    """One cell of the table, without the table. The formula must not ask which concept lies under the other.
+
+    `one` and `other` each hold a concept. `row_of` must be zero, and is zero again afterwards.
+    """
+    (formula, self_score, ic), shared = measure, 0.0
+    if one[0] == other[0] and self_score == self_score:
+        return self_score
+    count = list_in_order(parents, other, walk, nodes, row_of)
+    for position in range(climb(parents, one, walk)):
+        if row_of[walk[0, position]]:
+            shared = max(shared, ic[walk[0, position]])
+    for row in range(1, count):
+        row_of[nodes[row]] = 0
+    return highest(_ic_formula(formula, spread(shared), spread(ic[other[0]]), spread(ic[one[0]])))
 
 
 @step

@@ -1,6 +1,7 @@
 """What Numba compiles in the place of the operations in `vectors`, and of `threads.stopped`."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -132,7 +133,24 @@ def _cube_root(_: Any, value: Any) -> Any:
     return types.float64(types.float64), emit
 
 
+def _of_two(comparison: Callable[..., Any]) -> Any:
+    """Make `min` or `max` of two numbers. Numba's own would be compiled anew for each pair of types."""
+
+    def typed(typing: Any, one: Any, other: Any) -> Any:
+        kind = typing.unify_types(types.unliteral(one), types.unliteral(other))
+
+        def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            compare = context.get_function(comparison, types.boolean(kind, kind))
+            return builder.select(compare(builder, given[::-1]), given[1], given[0])
+
+        return kind(kind, kind), emit
+
+    return intrinsic(typed)
+
+
 INTRINSICS: dict[Callable[..., Any], Any] = {
+    min: _of_two(operator.lt),
+    max: _of_two(operator.gt),
     math.cbrt: _cube_root,
     threads.stopped: _stopped,
     vectors.load: _load,

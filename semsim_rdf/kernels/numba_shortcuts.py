@@ -5,13 +5,14 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite.binding import create_pass_builder, create_pipeline_tuning_options
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.cpu import CPUTargetOptions
 from numba.core.runtime import rtsys
 
-from .threads import raise_if_stopped
+from .threads import raise_if_stopped, without_garbage_collection
 
 
 class _KernelCache(FunctionCache):
@@ -28,27 +29,29 @@ class _KernelCache(FunctionCache):
             return None
 
 
-class _KernelCompiler(Compiler):
-    """Numba makes one of these for each of our functions that it has to compile."""
-
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        # Compiling takes seconds, so Ctrl-C should not have to wait for the end of it.
-        raise_if_stopped()
-        _announce_compiling()
-        super().__init__(*arguments, **options)
-
-
-class _StepLibrary(JITCodeLibrary):
-    """Code that is only ever linked into a kernel.
-
-    Numba would optimize it and make machine code of it, and then again for each function that it is linked into.
-    """
-
-    # Numba would write into the machine code where to find its Python objects. Steps use none.
-    codegen: Any = SimpleNamespace(set_env=lambda name, environment: None)
+class _KernelLibrary(JITCodeLibrary):
+    """A kernel with all its steps. One round of optimization makes it as fast as Numba's three."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            # Nothing else calls the steps, so LLVM is free to drop the arguments that they do not use.
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        options = create_pipeline_tuning_options(speed_level=2)
+        # Most of our loops are short. Unrolling them takes long, and makes them slower.
+        options.loop_vectorization, options.loop_unrolling = True, False
+        builder = create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class _StepLibrary(_KernelLibrary):
+    """A step is only ever linked into kernels, so it is neither optimized nor turned into machine code alone."""
+
+    # Numba would write into the machine code where to find its Python objects. Steps use none.
+    codegen: Any = SimpleNamespace(set_env=lambda name, environment: None)
 
     def _optimize_final_module(self) -> None:
         pass
@@ -60,10 +63,23 @@ class _StepLibrary(JITCodeLibrary):
         return 0
 
 
+class _KernelCompiler(Compiler):
+    """Numba makes one of these for each of our functions that it has to compile."""
+
+    library_class = _KernelLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        # Compiling takes seconds, so Ctrl-C should not have to wait for the end of it.
+        raise_if_stopped()
+        _announce_compiling()
+        self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        with without_garbage_collection():
+            return super().compile_extra(function)
+
+
 class _StepCompiler(_KernelCompiler):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self.state.library = _StepLibrary(self.state.targetctx.codegen(), "step")
+    library_class = _StepLibrary
 
 
 @cache
@@ -81,8 +97,9 @@ def enable_caching(kernel: Any) -> None:
     kernel._cache = _KernelCache(kernel.py_func)
 
 
-# Wrappers that nothing calls would take time to compile.
-KERNEL_OPTIONS = {"pipeline_class": _KernelCompiler} | _known(no_cfunc_wrapper=True)
-INNER_OPTIONS = KERNEL_OPTIONS | {"pipeline_class": _StepCompiler} | _known(no_cpython_wrapper=True)
-# `_nrt` counts references to arrays. That takes longer than a step's work, and makes threads wait on each other.
-STEP_OPTIONS = _known(_nrt=False)
+def options_for(is_step: bool, allocates: bool) -> dict[str, Any]:
+    # Wrappers that nothing calls would take time to compile. `_nrt` counts references to arrays, which
+    # takes longer than a step's work, and makes threads wait on each other.
+    return {"pipeline_class": _StepCompiler if is_step else _KernelCompiler} | _known(
+        no_cfunc_wrapper=True, no_cpython_wrapper=is_step, _nrt=allocates
+    )

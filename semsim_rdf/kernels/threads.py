@@ -7,13 +7,14 @@ interrupted, the main thread sets a stop flag. The kernel checks that flag in it
 
 import atexit
 import ctypes
+import gc
 import os
 import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, wait
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from queue import SimpleQueue
 from traceback import clear_frames
@@ -42,8 +43,6 @@ _WAKE_SECONDS = 0.1
 # A forked child never sees a callback of its parent end, so the wait for one has a limit.
 _CALLBACK_SECONDS = 60
 _NEVER_SET = ctypes.c_bool(False)
-# For a kernel that is known to be quick.
-NO_STOP: StopFlag = ctypes.addressof(_NEVER_SET)
 
 
 class _ThisThread(threading.local):
@@ -113,6 +112,18 @@ def out_of_reach_of_signals(run: Callable[[], Result]) -> Result:
 def in_callback() -> AbstractContextManager[Any]:
     """Python does not exit while a worker is in this block. To exit while Numba compiles can crash."""
     return _this_thread.callback_lock
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Numba makes millions of objects that stay. Looking for garbage among them takes a fifth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def raise_if_stopped() -> None:

@@ -4,11 +4,12 @@ This module uses only Numba's public interface, and that is enough for right res
 in `numba_shortcuts.py` use private names, so we take them only on versions that we have tested.
 """
 
+import builtins
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from inspect import unwrap
+from inspect import isfunction, unwrap
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -36,7 +37,7 @@ def compiled_kernel(kernel: Callable[..., Any]) -> Callable[..., Any]:
     # A kernel contains code from other files, but Numba notices changes only in the kernel's own file.
     # With the hash in its name, a kernel is a new function to Numba whenever any of the files changes.
     function.__qualname__ += f"_{_SOURCES_HASH}"
-    compiled = numba.njit(**_OPTIONS, **(_shortcuts.KERNEL_OPTIONS if _shortcuts else {}))(function)
+    compiled = numba.njit(**_options_for(kernel, is_step=False))(function)
     with suppress(RuntimeError):  # Numba has found no folder that it can write to.
         if _shortcuts:
             _shortcuts.enable_caching(compiled)
@@ -46,18 +47,30 @@ def compiled_kernel(kernel: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @cache
-def _compiled_part(part: Callable[..., Any]) -> Any:
-    """What Numba calls where a kernel's source calls this."""
-    if not isinstance(part, FunctionType) or part in INTRINSICS:
-        return INTRINSICS.get(part, part)
-    options = _OPTIONS | {"forceinline": getattr(part, "is_inlined", False)}
-    if _shortcuts:
-        options |= _shortcuts.INNER_OPTIONS | ({} if hasattr(part, "allocates") else _shortcuts.STEP_OPTIONS)
-    return numba.njit(**options)(_calling_compiled_code(unwrap(part)))
+def _compiled_step(step: Any) -> Any:
+    """A kernel that another one calls is compiled as a step of that."""
+    options = _options_for(step, is_step=True) | {"forceinline": getattr(step, "is_inlined", False)}
+    return numba.njit(**options)(_calling_compiled_code(unwrap(step)))
+
+
+def _options_for(function: Any, *, is_step: bool) -> dict[str, Any]:
+    return _OPTIONS | (_shortcuts.options_for(is_step, _allocates(function)) if _shortcuts else {})
 
 
 def _calling_compiled_code(function: Any) -> FunctionType:
     """A copy of the function, to which the names of other functions mean their compiled forms."""
-    names = function.__globals__
-    called = {it: _compiled_part(names[it]) for it in function.__code__.co_names if callable(names.get(it))}
-    return FunctionType(function.__code__, names | called, argdefs=function.__defaults__)
+    called = {name: INTRINSICS.get(it) or _compiled_step(it) for name, it in _called_by(function).items()}
+    return FunctionType(function.__code__, function.__globals__ | called, argdefs=function.__defaults__)
+
+
+@cache
+def _called_by(function: Any) -> dict[str, Any]:
+    named = {it: function.__globals__.get(it, vars(builtins).get(it)) for it in function.__code__.co_names}
+    return {name: it for name, it in named.items() if isfunction(it) or (callable(it) and it in INTRINSICS)}
+
+
+@cache
+def _allocates(function: Any) -> bool:
+    function = unwrap(function)
+    steps = [it for it in _called_by(function).values() if it not in INTRINSICS]
+    return "empty" in function.__code__.co_names or any(map(_allocates, steps))

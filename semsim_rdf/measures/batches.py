@@ -21,6 +21,8 @@ View = Callable[[Sets], Sets]
 
 # For sets that are known to have one concept each.
 SINGLE_CONCEPTS: combining.Combination = (combining.MAXIMUM, combining.UNDIVIDED, np.empty(0))
+# The indexes of `Pairs` for one set on each side, and the job that they make.
+ONE_PAIR, _ONE_JOB = np.zeros((2, 1), np.int64), np.array([[0, 0, 1, 0]], np.int64)
 MOST_CONCEPTS_IN_A_SET = 10_000
 # Queries that are single concepts share a table, with this many query columns.
 _QUERY_COLUMNS = 32
@@ -104,6 +106,8 @@ class Pairs(NamedTuple):
     def combined(self, scores: ConceptScores, how: combining.Combination) -> Array:
         """The scores of the sets, combined from the scores of their concepts."""
         (left, right, indexes), count = self, self.indexes.shape[1]
+        if indexes is ONE_PAIR:  # Making its job would take as long as its score.
+            return _run(scores, how, left, right, _ONE_JOB, np.zeros(1))
         jobs = np.column_stack((*indexes, np.ones(count, np.int64), np.arange(count)))
         return _run(scores, how, left, right, jobs, np.zeros(count))
 
@@ -209,9 +213,10 @@ def _run(
 
     def run(stop: StopFlag) -> None:
         parents, (walk, rows) = hierarchy.parents.arrays, hierarchy.scratch()
+        measure = formula, factors, how, *combining.halves_for(how)
         sides = left.weighted_arrays, right.weighted_arrays
         combining.combine(
-            parents, formula, factors, how, *sides, jobs, sizes, plan or rows, walk, heaps, out.ravel(), stop
+            parents, *measure, *sides, jobs, sizes, plan or rows, walk, heaps, out.ravel(), stop
         )
 
     # At worst a table has a row for every concept, and a matching visits each cell once for each of its rows.

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.sets import Sets
 from ..kernels.compiling import Array
+from ..kernels.concept_scores import score_pair_by_ic
 from .batches import SINGLE_CONCEPTS, Comparison, ConceptScores
 from .rows import OnPaths
 from .scorer import Scorer
@@ -13,6 +14,13 @@ from .scorer import Scorer
 
 class ConceptScorer(Scorer):
     """An operand is one concept's number, or the complement (~) of one instance's."""
+
+    def score(self, one: Array, other: Array) -> float:
+        hierarchy, formula, factors = self.concept_scores
+        if factors is not None:
+            return super().score(one, other)
+        walk, (nodes, row_of) = hierarchy.scratch()
+        return score_pair_by_ic(hierarchy.parents.arrays, formula, one, other, walk, nodes, row_of)
 
     def compute(self, comparison: Comparison) -> Array:
         if self.corpus.instances is None or not any(map(_has_instances, (comparison.left, comparison.right))):

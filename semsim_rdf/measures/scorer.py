@@ -12,11 +12,10 @@ from ..core.sets import Sets
 from ..errors import SemsimError
 from ..kernels.compiling import Array
 from ..kernels.threads import THREADS, in_threads
-from .batches import Comparison, ConceptScores, Grid, Pairs
+from .batches import ONE_PAIR, Comparison, ConceptScores, Grid, Pairs
 from .rows import OnInformation, OnPaths
 from .settings import Settings
 
-_ONE_PAIR = np.zeros((2, 1), np.int64)
 _BLOCK_PAIRS = 4096
 # Fewer scores than this are done before a thread would have started.
 _WORTH_THREADS = 20_000
@@ -66,7 +65,7 @@ class Scorer(ABC):
         return self.taxonomy.most_specific(self.concept_scores.best_ancestors(one, other))
 
     def score(self, one: Array, other: Array) -> float:
-        return self.compute(Pairs(Sets.of((one,)), Sets.of((other,)), _ONE_PAIR)).item()
+        return self.compute(Pairs(Sets.of((one,)), Sets.of((other,)), ONE_PAIR)).item()
 
     def pairs(self, left: Sets, right: Sets, indexes: Array) -> Array:
         """The scores of `left[indexes[0, n]]` and `right[indexes[1, n]]`."""
