@@ -29,6 +29,8 @@ def kernel(function: Function) -> Function:
     @wraps(function)
     def call(*arguments: Any) -> Any:
         if interpreting.seconds_left > 0:
+            if interpreting.is_in_kernel():
+                return function(*arguments)
             with suppress(interpreting.TooMuchWorkError):
                 return interpreting.interpreted(function, arguments)
         return _compiled(function)(*arguments)

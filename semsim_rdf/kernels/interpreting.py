@@ -31,6 +31,10 @@ def stop_interpreting() -> None:
     seconds_left = 0.0
 
 
+def is_in_kernel() -> bool:
+    return _this_thread.deadline is not None
+
+
 def check_time() -> None:
     if _this_thread.deadline is not None and thread_time() > _this_thread.deadline:
         raise TooMuchWorkError
@@ -38,8 +42,6 @@ def check_time() -> None:
 
 def interpreted(kernel: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     global seconds_left
-    if _this_thread.deadline is not None:  # Another kernel calls it.
-        return kernel(*arguments)
     arrays, started = list(_arrays_in(arguments)), thread_time()
     if sum(it.size for it in arrays) > _MOST_CELLS:
         raise TooMuchWorkError

@@ -14,6 +14,15 @@ from numba.core.runtime import rtsys
 
 from .threads import raise_if_stopped, without_garbage_collection
 
+# These are for closures, expressions on whole arrays, and the like. Kernels have none.
+_UNNEEDED_PASSES = {
+    "InlineClosureLikes",
+    "InlineInlinables",
+    "InlineOverloads",
+    "NopythonRewrites",
+    "WithLifting",
+}
+
 
 class _KernelCache(FunctionCache):
     """Numba's cache on disk. This one loads faster, and survives damaged files."""
@@ -22,42 +31,52 @@ class _KernelCache(FunctionCache):
         try:
             # Numba would first import all that its compiler needs, SciPy included, which is half of the
             # time of a small query. Code that is already compiled needs only the runtime.
-            rtsys.initialize(context)
-            return self._load_overload(signature, context)
+            with without_garbage_collection():
+                rtsys.initialize(context)
+                return self._load_overload(signature, context)
         except Exception:
             self.flush()
             return None
 
 
 class _KernelLibrary(JITCodeLibrary):
-    """A kernel with all its steps. One round of optimization makes it as fast as Numba's three."""
+    """A kernel with all its steps, optimized in one round where Numba takes three."""
+
+    def add_linking_library(self, library: Any) -> None:
+        super().add_linking_library(library)
+        if isinstance(library, _StepLibrary):
+            self._linking_libraries = list(
+                dict.fromkeys(self._linking_libraries + library._linking_libraries)
+            )
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            # Nothing else calls the steps, so LLVM is free to drop the arguments that they do not use.
-            if function.linkage.name == "linkonce_odr":
-                function.linkage = "internal"
+        module = self._final_module
+        for symbol in (*module.functions, *module.global_variables):
+            # Only the kernel is used from outside. LLVM may then drop what the steps do not need, which
+            # includes the references for which loading would import Numba's module of array functions.
+            if not symbol.is_declaration and self.name not in symbol.name:
+                symbol.linkage = "internal"
         options = create_pipeline_tuning_options(speed_level=2)
-        # Most of our loops are short. Unrolling them takes long, and makes them slower.
+        # Most of our loops are short, so unrolling them is not worth its time.
         options.loop_vectorization, options.loop_unrolling = True, False
         builder = create_pass_builder(self._codegen._tm, options)
-        builder.getModulePassManager().run(self._final_module, builder)
+        builder.getModulePassManager().run(module, builder)
 
 
 class _StepLibrary(_KernelLibrary):
-    """A step is only ever linked into kernels, so it is neither optimized nor turned into machine code alone."""
+    """A step is only ever a part of kernels, so it is not linked, optimized or turned into machine code alone."""
 
     # Numba would write into the machine code where to find its Python objects. Steps use none.
     codegen: Any = SimpleNamespace(set_env=lambda name, environment: None)
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        return self._final_module
 
     def get_pointer_to_function(self, name: str) -> int:
         return 0
@@ -68,10 +87,20 @@ class _KernelCompiler(Compiler):
 
     library_class = _KernelLibrary
 
-    def compile_extra(self, function: Any) -> Any:
+    def __init__(self, *arguments: Any, **options: Any) -> None:
         # Compiling takes seconds, so Ctrl-C should not have to wait for the end of it.
         raise_if_stopped()
         _announce_compiling()
+        with without_garbage_collection():
+            super().__init__(*arguments, **options)
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [it for it in pipeline.passes if it[0].__name__ not in _UNNEEDED_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+    def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         with without_garbage_collection():
@@ -95,6 +124,8 @@ def _known(**options: bool) -> dict[str, Any]:
 
 def enable_caching(kernel: Any) -> None:
     kernel._cache = _KernelCache(kernel.py_func)
+    # Numba would search all installed packages for its extensions, of which kernels use none.
+    kernel._compilation_chain_init_hook = lambda: None
 
 
 def options_for(is_step: bool, allocates: bool) -> dict[str, Any]:

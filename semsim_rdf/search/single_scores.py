@@ -17,12 +17,14 @@ class _Operands(dict[str, Array]):
         self._comparer = comparer
 
     def __missing__(self, name: str) -> Array:
-        operand = self._comparer.operand(name)
+        comparer = self._comparer
+        if (operand := comparer.find(name)) is None:
+            operand = comparer.operand(name)
+            if not any(comparer.names.matches(name, among) for among in comparer.nameable):
+                return operand  # The term has been replaced, and each use of it gets the warning.
         if len(self) >= _MOST_NAMES:
             self.clear()
-        # A name that has been replaced gets its warning each time.
-        if not self._comparer.lookup.replacement(name):
-            self[name] = operand
+        self[name] = operand
         return operand
 
 

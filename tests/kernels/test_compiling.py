@@ -58,7 +58,8 @@ from .probe_value import VALUE
 def probe():
     return VALUE
 """
-RUN_PROBE = "from semsim_rdf.kernels.probe import probe; print(probe())"
+COMPILED = "from semsim_rdf.kernels.interpreting import stop_interpreting; stop_interpreting()\n"
+RUN_PROBE = COMPILED + "from semsim_rdf.kernels.probe import probe; print(probe())"
 
 
 @pytest.fixture
@@ -96,7 +97,7 @@ def python(tmp_path):
 def weigh(ontologies):
     """Code that uses a model. Three of the four people are workers."""
     people = str(ontologies / "people.ttl")
-    return f"import semsim_rdf; assert semsim_rdf.load({people!r}).weight('Worker') == 0.75\n"
+    return COMPILED + f"import semsim_rdf; assert semsim_rdf.load({people!r}).weight('Worker') == 0.75\n"
 
 
 def test_kernels_are_compiled_once_and_leave_other_users_of_numba_alone(kernels, python, weigh):
@@ -145,4 +146,4 @@ model = semsim_rdf.load(graph, {EX.a: [EX.Cat], EX.b: [EX.Dog], EX.c: [EX.Oak], 
 (hit,) = model.similar(EX.a, 1, weighting="af")
 print(hit.iri, round(hit.score, 12), "semsim_rdf.kernels.numba_shortcuts" in sys.modules)
 """
-    assert python(UNTESTED_VERSION + code).stdout == "http://example.org/b 0.5 False\n"
+    assert python(UNTESTED_VERSION + COMPILED + code).stdout == "http://example.org/b 0.5 False\n"
