@@ -51,7 +51,7 @@ def step(function: Function, *, is_inlined: bool = False) -> Function:
 
 
 def inlined_step(function: Function) -> Function:
-    """A step that is so short that a call would cost as much. Inlining all steps would double the time to compile."""
+    """A step that is so short that a call would cost as much."""
     return step(function, is_inlined=True)
 
 

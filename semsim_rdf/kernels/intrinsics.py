@@ -1,4 +1,4 @@
-"""What Numba compiles in the place of the operations in `vectors`, and of `threads.stopped`."""
+"""What Numba compiles in the place of the operations in `vectors`, and of a few other functions."""
 
 import math
 import operator

@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 # The address of a stop flag. Kernels hand it on to their steps, and an array would be seven values to pass.
 StopFlag = int
 
+# As many as Numba would take. Asking it would import it.
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WANTED_THREADS = os.environ.get("NUMBA_NUM_THREADS", "").strip()
 THREADS = max(1, int(_WANTED_THREADS)) if _WANTED_THREADS.isdecimal() else _CORES
@@ -116,7 +117,7 @@ def in_callback() -> AbstractContextManager[Any]:
 
 @contextmanager
 def without_garbage_collection() -> Iterator[None]:
-    """Numba makes millions of objects that stay. Looking for garbage among them takes a fifth of its time."""
+    """Numba makes many objects that stay. Looking for garbage among them takes a tenth of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

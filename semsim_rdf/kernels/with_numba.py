@@ -49,7 +49,8 @@ def compiled_kernel(kernel: Callable[..., Any]) -> Callable[..., Any]:
 @cache
 def _compiled_step(step: Any) -> Any:
     """A kernel that another one calls is compiled as a step of that."""
-    options = _options_for(step, is_step=True) | {"forceinline": getattr(step, "is_inlined", False)}
+    options = _options_for(step, is_step=True)
+    options["forceinline"] = getattr(step, "is_inlined", False)
     return numba.njit(**options)(_calling_compiled_code(unwrap(step)))
 
 

@@ -1,5 +1,6 @@
 """Score one pair in each call. Finding the comparer and the two terms would take longer than the score."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..extract.extraction import Extraction
@@ -33,7 +34,7 @@ class SingleScores:
         self._extraction = extraction
         self._known: dict[tuple[Any, ...], tuple[Comparer, _Operands]] = {}
 
-    def score(self, x: Any, y: Any, options: dict[str, Any]) -> float:
+    def score(self, x: Any, y: Any, options: Mapping[str, Any]) -> float:
         """As `chosen(extraction, options).score(x, y)`."""
         try:
             comparer, operands = self._known[tuple(options.items())]
@@ -46,7 +47,7 @@ class SingleScores:
         other = operands[str(y)] if isinstance(y, str) else comparer.operand(y)
         return comparer.scorer.score(one, other)
 
-    def _remember(self, options: dict[str, Any]) -> tuple[Comparer, _Operands]:
+    def _remember(self, options: Mapping[str, Any]) -> tuple[Comparer, _Operands]:
         comparer = chosen(self._extraction, options)
         if len(self._known) >= _MOST_COMPARERS:
             self._known.clear()

@@ -68,7 +68,7 @@ def test_plain_python_gives_the_bits_of_compiled_code(measure, data):
 
 @pytest.mark.parametrize("measure", ["semsim", "bma", "coverage", "relevance"])
 def test_so_does_a_search_with_bounds(measure, ontologies, monkeypatch):
-    for name, value in {"_WORTH_BOUNDS": 0, "_WORTH_BOTH_SIDES": 0, "_GROUP": 4}.items():
+    for name, value in {"_WORTH_BOUNDS": 0, "_WORTH_BOTH_SIDES": 0, "_GROUP": 16}.items():
         monkeypatch.setattr(shortlists, name, value)
 
     def search():
