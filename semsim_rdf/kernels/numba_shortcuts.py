@@ -14,6 +14,8 @@ from numba.core.runtime import rtsys
 
 from .threads import raise_if_stopped, without_garbage_collection
 
+# Only `combine` has so many. The further rounds would add seconds to its first run, and nothing to its speed.
+_MANY_STEPS = 20
 # These are for closures, expressions on whole arrays, and the like. Kernels have none.
 _UNNEEDED_PASSES = {
     "InlineClosureLikes",
@@ -40,7 +42,7 @@ class _KernelCache(FunctionCache):
 
 
 class _KernelLibrary(JITCodeLibrary):
-    """A kernel with all its steps, optimized in one round where Numba takes three."""
+    """A kernel with all its steps. A large one gets one round of optimization, where Numba takes three."""
 
     def add_linking_library(self, library: Any) -> None:
         super().add_linking_library(library)
@@ -51,6 +53,11 @@ class _KernelLibrary(JITCodeLibrary):
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
+        if self._is_small():
+            super()._optimize_functions(module)
+
+    def _is_small(self) -> bool:
+        return len(self._linking_libraries) < _MANY_STEPS
 
     def _optimize_final_module(self) -> None:
         module = self._final_module
@@ -59,8 +66,11 @@ class _KernelLibrary(JITCodeLibrary):
             # includes the references for which loading would import Numba's module of array functions.
             if not symbol.is_declaration and self.name not in symbol.name:
                 symbol.linkage = "internal"
+        if self._is_small():
+            super()._optimize_final_module()
+            return
         options = create_pipeline_tuning_options(speed_level=2)
-        # Most of our loops are short, so unrolling them is not worth its time.
+        # Its loops are short, so unrolling them is not worth the time.
         options.loop_vectorization, options.loop_unrolling = True, False
         builder = create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(module, builder)
@@ -74,6 +84,9 @@ class _StepLibrary(_KernelLibrary):
 
     def finalize(self) -> None:
         self._finalized = True
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
     def _get_module_for_linking(self) -> Any:
         return self._final_module
