@@ -13,11 +13,13 @@ _LETTER = r"\w\u00b7\u00c0-\U000effff"
 VARIABLE = re.compile(rf"[?$][{_LETTER}]+")
 NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*[eE][+-]?\d+|\d*\.?\d+(?:[eE][+-]?\d+)?)")
 _IN_NAME = rf"(?:[{_LETTER}:%-]|\\.)"
+# What follows the `<` in `?a<1&&?b>2` or `IF(?a<1,?b>2,0)` is no IRI, though `<A_(b)>` is one.
+_COMPARISONS = r"(?![^<>\s]*://)(?:[^<>\s]*&&|(?=[^<>\s]*[?$])[^<>\s]*[,)])"
 # This knows just enough of SPARQL's tokens to tell a keyword from a word in a string, an IRI or a comment.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''''
-    # In `?a<1&&?b>2` there is no IRI.
-    r"|<<\(|\)>>|<<(?=[\s?$<])|<<(?![^<>\s]*>)|>>|\{\||\|\}|\^\^|<(?![^<>/\s]*&&)[^<>\"{}|^`\s]*>|#[^\n\r]*|@[\w-]+"
+    r"|<<\(|\)>>|<<(?=[\s?$<])|<<(?![^<>\s]*>)|>>|\{\||\|\}|\^\^|#[^\n\r]*|@[\w-]+"
+    rf"|<(?!{_COMPARISONS})[^<>\"{{}}|^`\s]*>"
     rf"|{VARIABLE.pattern}|{NUMBER.pattern}|(?!-){_IN_NAME}++(?:\.++{_IN_NAME}++)*+|\S"
 )
 _PREFIXED = re.compile(r"([^\W\d_][\w.-]*|):")
@@ -36,7 +38,7 @@ class Outline:
         self.text = query
         self._found = [found for found in _TOKEN.finditer(query) if query[found.start()] != "#"]
         self.tokens = [found[0] for found in self._found]
-        self._prefixes, self._base = dict(prefixes), ""
+        self.prefixes, self._base = dict(prefixes), ""
         # These are the graphs that FROM names, and the graphs that FROM NAMED names.
         self.default_graphs: list[str] = []
         self.named_graphs: list[str] = []
@@ -52,7 +54,7 @@ class Outline:
             if keyword.upper() == "BASE":
                 self._base = self.iri(token)
             elif before.upper() == "PREFIX":
-                self._prefixes[keyword[:-1]] = self.iri(token)
+                self.prefixes[keyword[:-1]] = self.iri(token)
             elif keyword.upper() in ("FROM", "NAMED") and token.upper() != "NAMED":
                 (self.default_graphs if keyword.upper() == "FROM" else self.named_graphs).append(
                     self.iri(token)
@@ -72,7 +74,7 @@ class Outline:
     def undeclared(self) -> str | None:
         """The first prefix that is used and not declared. Oxigraph's message does not name it."""
         used = (found[1] for found in map(_PREFIXED.match, self.tokens) if found)
-        return next((prefix for prefix in used if prefix not in self._prefixes), None)
+        return next((prefix for prefix in used if prefix not in self.prefixes), None)
 
     def calls(self) -> Iterator[WrittenCall]:
         for place in self._calls:
@@ -108,4 +110,4 @@ class Outline:
         if token.startswith("<"):
             return resolve(token[1:-1], self._base)
         prefix, colon, local = token.partition(":")
-        return self._prefixes.get(prefix, "") + local.replace("\\", "") if colon else ""
+        return self.prefixes.get(prefix, "") + local.replace("\\", "") if colon else ""
