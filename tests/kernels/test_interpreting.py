@@ -85,6 +85,17 @@ def test_so_do_feature_measures(measure, ontologies):
     assert without_numba(search) == search()
 
 
+def test_so_do_counts_of_more_sets_than_a_word_has_bits():
+    edges = [(EX[f"c{n}"], RDFS.subClassOf, EX[f"c{n // by}"]) for n in range(1, 150) for by in (2, 3, 5)]
+    source = graph_of(edges), {EX[f"r{n}"]: [EX[f"c{n}"], EX[f"c{149 - n}"]] for n in range(150)}
+
+    def counts():
+        model = semsim_rdf.load(*source)
+        return [(model.parents(it), model.ic(it), model.ic(it, weighting="iic")) for it in model.concepts]
+
+    assert without_numba(counts) == counts()
+
+
 @pytest.mark.parametrize("checks", [3, 30, 300, 1000])
 @pytest.mark.parametrize("by_ctrl_c", [False, True])
 def test_a_kernel_that_ends_halfway_leaves_no_trace(ontologies, monkeypatch, checks, by_ctrl_c):
