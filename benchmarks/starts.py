@@ -19,7 +19,7 @@ RECIPES = PROJECT / "ontologies/recipes.ttl"
 GROUPS = ["--groups", ACM[0].with_name("special-issues.csv"), "--population", "bibo:Article"]
 CLI = ["-m", "semsim_rdf"]
 COMMANDS = {
-    "the README's query in rdflib": [PROJECT / "examples/similar_dishes.py"],
+    "the README's query in rdflib": ["examples/similar_dishes.py"],
     "similar, recipes": [*CLI, "similar", RECIPES, "--to", "Pho"],
     "cohesion --compare, ACM": [*CLI, "cohesion", *ACM, *GROUPS, "--compare"],
     "similar, HPO": [*CLI, "similar", *HPO, "--to", "OMIM:154700"],
@@ -31,10 +31,10 @@ model = semsim_rdf.load(*{list(map(str, HPO))})
 random.seed(0)
 pairs = [random.sample(model.concepts, 2) for _ in range(100_000)]
 model.consim(*pairs[0])
-start = time.perf_counter()
+start = time.process_time()
 for one, other in pairs:
     model.consim(one, other)
-print((time.perf_counter() - start) / len(pairs))
+print((time.process_time() - start) / len(pairs))
 """
 
 
@@ -44,7 +44,7 @@ def run(checkout, arguments, kernels, sources):
     command = [sys.executable, *arguments]
     took, result = timed(
         lambda: subprocess.run(
-            command, capture_output=True, check=True, cwd=kernels, env=os.environ | variables
+            command, capture_output=True, check=True, cwd=checkout, env=os.environ | variables
         )
     )
     return took, result.stdout
