@@ -7,29 +7,31 @@ interrupted, the main thread sets a stop flag. The kernel checks that flag in it
 
 import atexit
 import ctypes
+import gc
+import os
 import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, wait
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from queue import SimpleQueue
 from traceback import clear_frames
 from typing import Any, TypeVar
 
-import numba
-from llvmlite import ir
-from numba.extending import intrinsic
-
 from ..errors import callers_context
+from .interpreting import check_time
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 # The address of a stop flag. Kernels hand it on to their steps, and an array would be seven values to pass.
 StopFlag = int
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+# As many as Numba would take. Asking it would import it.
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_WANTED_THREADS = os.environ.get("NUMBA_NUM_THREADS", "").strip()
+THREADS = max(1, int(_WANTED_THREADS)) if _WANTED_THREADS.isdecimal() else _CORES
 
 # Work whose worst case is within this many visits to table cells takes half a second at most, and
 # usually milliseconds. It stays in the calling thread, because starting another would slow it down.
@@ -42,8 +44,6 @@ _WAKE_SECONDS = 0.1
 # A forked child never sees a callback of its parent end, so the wait for one has a limit.
 _CALLBACK_SECONDS = 60
 _NEVER_SET = ctypes.c_bool(False)
-# For a kernel that is known to be quick.
-NO_STOP: StopFlag = ctypes.addressof(_NEVER_SET)
 
 
 class _ThisThread(threading.local):
@@ -57,20 +57,13 @@ class _ThisThread(threading.local):
 _this_thread = _ThisThread()
 
 
-@intrinsic
-def _stopped(_: Any, stop: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        byte = ir.IntType(8)
-        # The compiler would move an ordinary load out of the loop, and the kernel would never see the change.
-        value = builder.load_atomic(builder.inttoptr(given[0], byte.as_pointer()), "monotonic", 1, typ=byte)
-        return builder.icmp_unsigned("!=", value, byte(0))
+def stopped(stop: StopFlag) -> bool:
+    """In a kernel, whether the flag is set. Once set, it stays set.
 
-    return numba.boolean(numba.intp), emit
-
-
-# In a kernel, `stopped(stop)` tells whether the flag is set. Once set, it stays set. The kernel must then
-# return and not raise, because Numba does not free a kernel's arrays after an exception.
-stopped: Any = _stopped
+    The kernel must then return and not raise, because Numba does not free a kernel's arrays after an exception.
+    """
+    check_time()
+    return ctypes.c_bool.from_address(stop).value
 
 
 def interruptibly(cells: int, run: Callable[..., Result], *arguments: Any) -> Result:
@@ -120,6 +113,18 @@ def out_of_reach_of_signals(run: Callable[[], Result]) -> Result:
 def in_callback() -> AbstractContextManager[Any]:
     """Python does not exit while a worker is in this block. To exit while Numba compiles can crash."""
     return _this_thread.callback_lock
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Numba makes many objects that stay. Looking for garbage among them takes a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def raise_if_stopped() -> None:
