@@ -25,6 +25,7 @@ from .search.choosing import chosen, chosen_for_search, neighbors, similar
 from .search.comparer import Candidates, Comparer, Hit, MatrixRows
 from .search.kinds import OfConcepts
 from .search.lookup import Lookup
+from .search.single_scores import SingleScores
 from .search.starting import started
 from .support.progress import Progress, quietly
 
@@ -131,6 +132,7 @@ class Model:
             raise OptionError("A Model is not made directly. Read your sources with semsim_rdf.load(...).")
         self.extraction = extraction
         self._names, self._lookup = extraction.names, Lookup(extraction)
+        self._single = SingleScores(extraction)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.extraction,)
@@ -342,7 +344,7 @@ class Model:
         0.5866
         """
         options["measure"] = options.get("measure") or DEFAULT_CONCEPT_MEASURE
-        return chosen(self.extraction, options).score(a, b)
+        return self._single.score(a, b, options)
 
     @scoring
     def semsim(self, x: Terms, y: Terms, **options: Unpack[ScoringOptions]) -> float:
@@ -355,7 +357,7 @@ class Model:
         >>> round(semsim_rdf.load("ontologies/people.ttl").semsim("r1", ["Student"]), 4)
         0.7071
         """
-        return chosen(self.extraction, options).score(x, y)
+        return self._single.score(x, y, options)
 
     @scoring
     def score(self, x: Terms, y: Terms, **options: Unpack[ScoringOptions]) -> float:
@@ -368,7 +370,7 @@ class Model:
         >>> semsim_rdf.load("ontologies/people.ttl").score("r2", "r4", measure="jaccard")
         0.5
         """
-        return chosen(self.extraction, options).score(x, y)
+        return self._single.score(x, y, options)
 
     @scoring
     def scores(

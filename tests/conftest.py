@@ -9,6 +9,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from semsim_rdf import SemsimError, cli
+from semsim_rdf.kernels.interpreting import stop_interpreting
+
+# Most inputs here are tiny, and would never reach the compiled kernels.
+stop_interpreting()
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

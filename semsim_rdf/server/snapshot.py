@@ -21,6 +21,7 @@ from typing import NamedTuple
 import psutil
 
 from ..errors import SemsimError
+from ..kernels.interpreting import stop_interpreting
 from ..model import Model
 from . import protocol
 from .answering import answer_all
@@ -97,6 +98,8 @@ class Snapshot:
 def _hold(server: Connection, load: Callable[[], Model], limits: Limits) -> None:
     # An exception lets a reader stop its reasoner, and remove its temporary files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # However small the model is, no worker should have to compile once it has been busy for a while.
+    stop_interpreting()
     with warnings.catch_warnings(record=True) as warned:
         try:
             model = load()

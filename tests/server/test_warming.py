@@ -12,12 +12,14 @@ DEPTH = 6000
 FIRST_QUERIES = """
 import gc, sys, warnings, semsim_rdf
 from numba.core.dispatcher import Dispatcher
+from semsim_rdf.kernels.interpreting import stop_interpreting
 from semsim_rdf.server.explorer import Explorer
 
 def compiled():
     return sum(len(it.overloads) for it in gc.get_objects() if issubclass(type(it), Dispatcher))
 
 warnings.simplefilter("ignore")
+stop_interpreting()  # As the server does.
 calls = Explorer(semsim_rdf.load(sys.argv[1])).calls
 print(compiled())
 for term in "r1", "c9":
