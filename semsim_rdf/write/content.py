@@ -53,7 +53,7 @@ class Content:
             total = 0
             for source, rank, hit in self.links():
                 rows = list(write_link(LINKS, source, str(hit.iri), hit.score, rank, linking.method))
-                total = checksum([rows[0][0]], total)
+                total = checksum({rows[0][0]: hit.score}, total)
                 yield from rows
             yield from linking.digests
             yield linking.record(self.link_count, total).row()

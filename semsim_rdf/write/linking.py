@@ -51,8 +51,11 @@ class Record(NamedTuple):
         return record if record.row()[0] == row[0] else None
 
 
-def checksum(links: Iterable[str], start: int = 0, less: Iterable[str] = ()) -> int:
-    more, fewer = (sum(int(_hash(link), 16) for link in it) for it in (links, less))
+def checksum(links: Mapping[str, float], start: int = 0, less: Mapping[str, float] | None = None) -> int:
+    """Of links with their scores, which a store may round."""
+    more, fewer = (
+        sum(int(_hash(f"{link} {score:.6f}"), 16) for link, score in it.items()) for it in (links, less or {})
+    )
     return (start + more - fewer) % 2**53
 
 

@@ -95,9 +95,14 @@ def write_weights(extraction: Extraction, weighting: str) -> Iterator[Row]:
 def write_link(
     folder: str, source: str, target: str, score: float, rank: int, method: str, comment: str = ""
 ) -> Iterator[Row]:
-    """A link, under an IRI in `folder` that its content determines."""
+    """A link, under an IRI in `folder` that is a hash of all but its score.
+
+    New weights change every score but few ranks, and then only the scores need to be written again.
+    """
     said = source, target, decimal(score), integer(rank), literal(method)
-    link = folder + blake2b(" ".join(said).encode(errors="replace"), digest_size=16).hexdigest()
+    link = (
+        folder + blake2b(" ".join(said[:2] + said[3:]).encode(errors="replace"), digest_size=16).hexdigest()
+    )
     yield link, TYPE, SEMSIM + "Similarity"
     yield from ((link, *pair) for pair in zip(LINK_PROPERTIES, said, strict=True))
     if comment:

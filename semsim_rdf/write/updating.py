@@ -88,7 +88,7 @@ def _relink(held: Held, record: Record | None, linking: Linking) -> Relinking:
         count, total = record.links, record.checksum
     else:
         old, found = _links(held), linking.neighbors()
-        count, total = len(old), checksum(old)
+        count, total = len(old), checksum(_scores(old))
 
     whole = {_key(rows): link for link, rows in old.items() if len(rows) == len(LINK_PROPERTIES) + 1}
     new = {}
@@ -101,12 +101,13 @@ def _relink(held: Held, record: Record | None, linking: Linking) -> Relinking:
             else:
                 new[rows[0][0]] = rows
 
-    record = linking.record(count + len(new) - len(old), checksum(new, total, old))
+    record = linking.record(count + len(new) - len(old), checksum(_scores(new), total, _scores(old)))
     wanted = [*linking.digests, record.row()]
     removed = [row for rows in old.values() for row in rows] + _without(notes, wanted)
     added = [row for rows in new.values() for row in rows]
     lists = {value for _, predicate, value in removed + added if predicate == _SOURCE}
-    return Relinking(Change(removed, added + _without(wanted, notes)), len(new), len(old), len(lists))
+    change = Change(_without(removed, added), _without(added, removed) + _without(wanted, notes))
+    return Relinking(change, len(new), len(old), len(lists))
 
 
 def _can_go_by_digests(held: Held, record: Record, linking: Linking) -> bool:
@@ -152,6 +153,10 @@ def _key(rows: list[Row]) -> tuple[str | float, ...]:
 
 def _score(rows: list[Row]) -> float:
     return number_of(_value(rows, _SCORE))
+
+
+def _scores(links: dict[str, list[Row]]) -> dict[str, float]:
+    return {link: _score(rows) for link, rows in links.items()}
 
 
 def _value(rows: list[Row], predicate: str) -> str:
