@@ -18,11 +18,11 @@ from common import GO, HPO, duration, generate, show, timed
 
 import semsim_rdf
 from semsim_rdf.measures.table import MEASURES
-from semsim_rdf.rdf.convert import nquads, to_store
+from semsim_rdf.rdf.convert import nquads
 
 COMMAND = sys.executable, "-m", "semsim_rdf"
 QUERY = """PREFIX semsim: <https://w3id.org/semsim-rdf#>
-SELECT ?x ?s {{ ?x <urn:among> "{}" BIND(semsim:{}(<{}>, ?x) AS ?s) }} ORDER BY DESC(?s) LIMIT 10"""
+SELECT ?x ?s {{ (?x ?s) semsim:similarTo (<{}> 10 "{}") }}"""
 
 
 @contextmanager
@@ -43,29 +43,19 @@ def serving(files):
             server.terminate()
 
 
-def measure_all(files, folder):
-    plain = semsim_rdf.load(*files)
-    pools = {"concepts": plain.concepts, "sets": plain.resources, "instances": plain.resources}
-    # A pattern for the queries to match. Literals are no features, so it changes no score.
-    marks = folder / "marks.nt"
-    marks.write_text(
-        "".join(f'<{iri}> <urn:among> "{kind}" .\n' for kind, iris in pools.items() for iri in iris)
-    )
-    model = semsim_rdf.load(*files, marks)
-    store = to_store(model.extraction.reading.all_triples)
+def measure_all(files):
+    model = semsim_rdf.load(*files)
+    pools = {"concepts": model.concepts, "sets": model.resources, "instances": model.resources}
     graph = rdflib.Graph().parse(data=b"".join(nquads(model.extraction.reading.all_triples)), format="nt")
-    with serving([*files, marks]) as client:
+    with serving(files) as client:
         for name, measure in MEASURES.items():
             terms = random.Random(0).sample(pools[measure.compares], 6)
-            queries = [QUERY.format(measure.compares, measure.function, term) for term in terms]
+            queries = [QUERY.format(term, name) for term in terms]
             ways = (
                 (lambda term, name=name, first=terms[0]: model.score(first, term, measure=name), terms),
                 (lambda term, name=name: model.similar(term, measure=name), terms),
                 (lambda query: list(graph.query(query)), queries),
-                (
-                    lambda query: list(store.query(query, custom_functions=model.oxigraph_functions())),
-                    queries,
-                ),
+                (lambda query: list(model.query(query)), queries),
                 (lambda query: client.post("/sparql", data={"query": query}).raise_for_status(), queries),
             )
             # The first of each warms up.
@@ -91,8 +81,8 @@ def main():
         for title in sys.argv[1:] or data:
             print(title)
             show(
-                ("measure", "one score", "Python", "rdflib", "pyoxigraph", "HTTP", "command line"),
-                list(measure_all(data[title], folder)),
+                ("measure", "one score", "Python", "rdflib", "Model.query", "HTTP", "command line"),
+                list(measure_all(data[title])),
             )
 
 
