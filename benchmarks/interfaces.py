@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import warnings
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -70,6 +71,7 @@ def measure_all(files):
 
 
 def main():
+    warnings.filterwarnings("ignore", "Nothing is similar")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         data = {

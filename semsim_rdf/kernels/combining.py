@@ -44,6 +44,15 @@ def divisor(norm: int, one: float, other: float) -> float:
     return min(one, other) if norm == BY_MIN else 1.0
 
 
+@inlined_step
+def _any_reaches(values: Array, count: int, least: float) -> bool:
+    """Unlike a maximum, these tests do not wait for each other."""
+    reaches = False
+    for position in range(count):
+        reaches |= values[position] >= least
+    return reaches
+
+
 @step
 def _greatest(values: Array, count: int) -> float:
     greatest = 0.0
@@ -194,7 +203,7 @@ def _score_without_pairing(
             target_mean = of_target / size_of(target) if kind == BEST_MATCH else 0.0
             # The query's mean cannot exceed the score of the best pair, which gives an upper bound.
             can_prune = threshold > 0 and kind == BEST_MATCH
-            if can_prune and (_greatest(target_best, len(concepts)) + target_mean) / 2 < threshold:
+            if can_prune and not _any_reaches(target_best, len(concepts), 2 * threshold - target_mean):
                 continue
             of_query = best_of_query(table, row_of, concepts, query[1], query_best)
             if kind == BEST_MATCH:
