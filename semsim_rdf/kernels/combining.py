@@ -142,15 +142,19 @@ def _replace_lowest(heap: Array, score: float) -> None:
     heap[place] = score
 
 
-@step
-def _relevance(
-    wanted: WeightedItems, found: float, described: WeightedItems, mentioned: float, ic: Array
-) -> float:
-    """`found` is the sum of the best matches of the wanted concepts, and `mentioned` that of the other set."""
-    whole = information_of(wanted, ic)
-    if whole == 0:
-        return 1.0 if _are_same(wanted[0], described[0]) else 0.0
-    return found / whole * cbrt(mentioned / information_of(described, ic)) if found else 0.0
+@inlined_step
+def _relevance(found: float, wanted: float, mentioned: float, described: float, threshold: float) -> float:
+    """The evidence that the wanted concepts have found, and their information; then the same for the other set.
+
+    A score under the threshold may be 0.
+    """
+    recall, precision = found / wanted, mentioned / described
+    # The cube root takes longer than all else.
+    return (
+        recall * cbrt(precision)
+        if recall * recall * recall * precision >= threshold * threshold * threshold
+        else 0.0
+    )
 
 
 @inlined_step
@@ -180,7 +184,7 @@ def _score_without_pairing(
 ) -> None:
     """Score one query against each target, by AVERAGE or from best matches."""
     (kind, _, ic), query_best, target_best, width = how, scratch[2][0], scratch[2][1], table.shape[1]
-    query_size = information_of(query, ic) if kind == RELEVANCE else size_of(query)
+    query_size = information_of(query, ic) if kind >= RELEVANCE else size_of(query)
     starts_at_target = kind != AVERAGE and kind != COVERAGE and kind != RELEVANCE
     if starts_at_target or kind == RELEVANCE:
         best_of_rows(table, row_best, stop)
@@ -210,14 +214,18 @@ def _score_without_pairing(
                 score = (of_query / query_size + target_mean) / 2
             elif kind == COVERAGE:
                 score = of_query / query_size
-            elif kind == RELEVANCE:
-                # Its other factor is at most 1.
-                if of_query < threshold * query_size:
-                    continue
-                of_target = best_of_target(row_of, row_best, target, target_best)
-                score = _relevance(query, of_query, target, of_target, ic)
-            elif kind == REVERSED_RELEVANCE:
-                score = _relevance(target, of_target, query, of_query, ic)
+            elif kind == RELEVANCE and of_query < threshold * query_size:  # Its other factor is at most 1.
+                continue
+            elif kind >= RELEVANCE:
+                if kind == RELEVANCE:
+                    of_target = best_of_target(row_of, row_best, target, target_best)
+                target_size = information_of(target, ic)
+                if of_query == 0:
+                    score = 1.0 if _are_same(query[0], concepts) else 0.0
+                elif kind == RELEVANCE:
+                    score = _relevance(of_query, query_size, of_target, target_size, threshold)
+                else:
+                    score = _relevance(of_target, target_size, of_query, query_size, threshold)
             else:
                 score = _from_best_matches(how, query[0], concepts, query_best, target_best)
         _record(score, index, top_k, out)
