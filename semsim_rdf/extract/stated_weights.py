@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.sets import distinct
+from ..core.sets import NO_ITEMS, distinct
 from ..errors import OptionError, SourceError
 from ..kernels.compiling import Array
 from ..measures.annotation_weights import checked_weight
@@ -29,6 +29,9 @@ class StatedWeights(NamedTuple):
     properties: Ids
     concepts: Ids
     weights: Array
+
+
+_NONE = StatedWeights(NO_ITEMS, NO_ITEMS, NO_ITEMS, np.empty(0))
 
 
 def stated_weights(reading: Reading) -> StatedWeights:
@@ -66,9 +69,9 @@ def row_weights_as_triples(reading: Reading) -> Triples:
 
 
 def _of_rows(reading: Reading) -> StatedWeights:
-    rows, none = reading.table_rows, np.empty(0, np.int32)
+    rows = reading.table_rows
     if rows is None or reading.row_weights is None:
-        return StatedWeights(none, none, none, np.empty(0))
+        return _NONE
     # A row does not lower the weight of 1 that the same statement has in RDF.
     triples, parts = reading.triples, (rows.subjects, rows.predicates, rows.objects)
     is_plain = _are_among(parts, triples) & ~_are_among(
@@ -88,11 +91,11 @@ def _are_among(statements: Sequence[Ids], triples: Triples) -> Mask:
 
 def _of_statements(triples: Triples) -> StatedWeights:
     statements, values = triples.pairs(_WEIGHT)
+    if not len(values):
+        return _NONE
     parts = []
     for names in _PARTS:
-        part_of = (
-            dict(zip(*(it.tolist() for it in triples.pairs(*names)), strict=True)) if len(values) else {}
-        )
+        part_of = dict(zip(*(it.tolist() for it in triples.pairs(*names)), strict=True))
         if not part_of.keys() >= set(statements.tolist()):
             raise SourceError(f"Something has a semsim:annotationWeight, but neither {' nor '.join(names)}.")
         parts.append(np.array([part_of[it] for it in statements.tolist()], np.int32))

@@ -24,11 +24,13 @@ def weighted_annotations(extraction: Extraction, property_weights: Mapping[str, 
     )
     weight_of = {iri: weight for family, weight in families for iri in family}
     whole, weights = _keys(corpus.annotations), np.zeros(len(corpus.annotations.items))
+    properties, stated_keys, stated_values = _located(extraction, stated)
     for iri, sets in corpus.by_property.items():
-        keys = _keys(sets)
+        keys, rows = _keys(sets), properties == extraction.triples.ids[iri]
         places = whole.searchsorted(keys)
         weights[places] = np.maximum(
-            weights[places], weight_of.get(iri, 1.0) * _own_weights(extraction, stated, iri, keys)
+            weights[places],
+            weight_of.get(iri, 1.0) * _own_weights(keys, stated_keys[rows], stated_values[rows]),
         )
     sets = Sets(*corpus.annotations.arrays, weights).keep(weights > 0)
     return Sets(*sets.arrays) if np.all(sets.weights == 1) else sets
@@ -39,18 +41,22 @@ def _keys(sets: Sets) -> Array:
     return Edges(sets.owners(), sets.items).packed()
 
 
-def _own_weights(extraction: Extraction, stated: StatedWeights, iri: str, keys: Array) -> Array | float:
-    """The weights that the sources give to these annotations of one property."""
-    triples = extraction.triples
-    rows = np.flatnonzero(stated.properties == triples.ids[iri]).astype(np.int32)
-    if not len(rows):
-        return 1.0
-    rows, terms = extraction.nodes.successors(Edges(rows, stated.concepts[rows]))
+def _located(extraction: Extraction, stated: StatedWeights) -> tuple[Array, Array, Array]:
+    """The property, the key and the value of each stated weight, with replaced concepts moved on."""
+    if not len(stated.weights):
+        return stated.properties, np.empty(0, np.int64), stated.weights
+    triples, rows = extraction.triples, np.arange(len(stated.weights), dtype=np.int32)
+    rows, terms = extraction.nodes.successors(Edges(rows, stated.concepts))
     _, resources = triples.in_order(np.flatnonzero(extraction.is_resource))
     position = np.full(len(triples.terms), -1, np.int32)
     position[resources] = np.arange(len(resources))
-    wanted = Edges(position[stated.resources[rows]], extraction.concepts.of_term[terms]).packed()
-    places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
-    found, weights = keys[places] == wanted, np.full(len(keys), -1.0)
-    np.maximum.at(weights, places[found], stated.weights[rows[found]])
+    keys = Edges(position[stated.resources[rows]], extraction.concepts.of_term[terms]).packed()
+    return stated.properties[rows], keys, stated.weights[rows]
+
+
+def _own_weights(keys: Array, stated_keys: Array, values: Array) -> Array:
+    """For each of the keys, the greatest weight that is stated for it, or else 1."""
+    places = np.minimum(keys.searchsorted(stated_keys), len(keys) - 1)
+    found, weights = keys[places] == stated_keys, np.full(len(keys), -1.0)
+    np.maximum.at(weights, places[found], values[found])
     return np.where(weights < 0, 1.0, weights)

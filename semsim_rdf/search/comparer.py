@@ -253,9 +253,10 @@ class Comparer(ABC):
     def similar(self, item: Any, k: int | None, among: Any = None, floor: float = 0.0) -> list[Hit]:
         iri = None if as_text(item) is None else self.resolve(item)
         operand = self.operand(item if iri is None else iri)
-        if iri is None and not len(operand):
+        if iri is not None:
+            self.refuse_empty(operand, self.names.show(iri))
+        elif not len(operand):
             raise TermError("The list is empty, or all of its weights are 0, so nothing is similar to it.")
-        self.refuse_empty(operand, self.names.show(iri or ""))
         candidates = self.candidates(among, operand)
         limits = checked_limits(k, floor, len(candidates.iris))
         (found,) = self.scorer.best(Sets.of((operand,)), [candidates.position(iri)], candidates.sets, *limits)
